@@ -1,0 +1,21 @@
+"""Differential item functioning by Mantel-Haenszel, SIBTEST and logistic regression."""
+
+from typing import TYPE_CHECKING, Any
+
+from difcore.errors import InputError
+from difcore.settings import PRESETS, Settings
+
+if TYPE_CHECKING:
+    from difcore.api import analyze
+
+__version__ = "0.1.0"
+__all__ = ["PRESETS", "InputError", "Settings", "analyze"]
+
+
+def __getattr__(name: str) -> Any:
+    # analyze brings in pandas, which the launcher and --help can do without.
+    if name == "analyze":
+        from difcore.api import analyze
+
+        return analyze
+    raise AttributeError(f"module 'difcore' has no attribute {name!r}")
