@@ -1,0 +1,1 @@
+"""From responses to count tables: after reading, the only code that visits every examinee."""

@@ -1,0 +1,98 @@
+"""The count table from which every statistic and every curve is computed."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from difcore.arrays import Bools, Floats, Ints, divide
+
+REFERENCE, FOCAL = 0, 1
+
+
+@dataclass(frozen=True, eq=False)
+class Moments:
+    """Examinees, their summed weight, and the weighted sums of a score and of its square, cell by cell."""
+
+    people: Floats
+    weight: Floats
+    total: Floats
+    squares: Floats
+
+    def summed(self, axis: int | tuple[int, ...]) -> "Moments":
+        return Moments(*(part.sum(axis) for part in (self.people, self.weight, self.total, self.squares)))
+
+    @cached_property
+    def mean(self) -> Floats:
+        return divide(self.total, self.weight)
+
+    @cached_property
+    def variance(self) -> Floats:
+        """With divisor n. Rounding error is cleared, so that a constant score has exactly 0."""
+        variance = divide(self.squares, self.weight) - self.mean**2
+        return variance * (variance > 1e-11)
+
+    @property
+    def sample_variance(self) -> Floats:
+        """With divisor n − 1, which under weights is n (people − 1) / people."""
+        return self.variance * self.people / np.maximum(self.people - 1, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """`people` and `weight` are indexed [batch, item, category, group, form, level].
+
+    A stratum is a form and a level. The form axis holds only the forms that show the item:
+    `forms[item]` numbers them, with -1 as padding. `score[level]` is the matching score, which is the
+    sum over `anchor[batch]` and the item unless it comes from `outside`. `seen[item]` is how many of
+    each group were presented the item, matched or not.
+    """
+
+    people: Floats
+    weight: Floats
+    forms: Ints
+    score: Floats
+    anchor: Bools
+    ranges: Ints
+    seen: Ints
+    outside: bool
+
+    @cached_property
+    def moments(self) -> Moments:
+        """Of the item's score, [batch, item, group, form, level]."""
+        return Moments(self.people.sum(2), self.weight.sum(2), self._power_sum(1), self._power_sum(2))
+
+    @cached_property
+    def pooled(self) -> Moments:
+        """Of the item's score in both groups together, [batch, item, form, level]."""
+        return self.moments.summed(2)
+
+    @cached_property
+    def by_form(self) -> Moments:
+        """Of the item's score over all levels, [batch, item, group, form]."""
+        return self.moments.summed(-1)
+
+    @cached_property
+    def item_sd(self) -> Floats:
+        return np.sqrt(self.by_form.summed((2, 3)).sample_variance)
+
+    def by_rest_score(self) -> Self:
+        """The same table matched without the item itself. An outside score never held it."""
+        if self.outside:
+            return self
+        people = shift_categories(self.people, -1)
+        weight = people if self.weight is self.people else shift_categories(self.weight, -1)
+        return replace(self, people=people, weight=weight)
+
+    def _power_sum(self, power: int) -> Floats:
+        total = self.weight[:, :, 1]
+        for category in range(2, self.weight.shape[2]):
+            total = total + category**power * self.weight[:, :, category]
+        return total
+
+
+def shift_categories(table: Floats, sign: int) -> Floats:
+    """Moves each category of a table [..., category, group, form, level] by its own score."""
+    rolled = [np.roll(table[..., score, :, :, :], sign * score, axis=-1) for score in range(table.shape[-4])]
+    return np.stack(rolled, axis=-4)

@@ -1,0 +1,99 @@
+"""Everything that the dashboard shows of one comparison. It holds no examinee's row."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from difcore.analysis import Comparison, compare
+from difcore.arrays import Floats, divide
+from difcore.bundles import Bundle, assess_bundle
+from difcore.counts.answers import count_options, count_totals, omit_rates
+from difcore.counts.sample import Sample, sample_of
+from difcore.counts.table import Counts, Moments
+from difcore.curves import Curves, banded
+from difcore.methods.sibtest import anchor_by_form, coefficient_alpha
+from difcore.plan import Pair, Plan
+from difcore.responses import Responses
+from difcore.settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Totals:
+    """Each group's total scores on the items it saw: `shares[group, score]`, and the rest [group].
+
+    `reliability` is coefficient alpha, averaged over the forms.
+    """
+
+    shares: Floats
+    mean: Floats
+    sd: Floats
+    reliability: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Options:
+    """`weight[item, option, group, level]` sums those who chose each of the options in `names[item]`."""
+
+    names: tuple[tuple[str, ...], ...]
+    keys: tuple[tuple[str, ...], ...]
+    weight: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """`net_effect` takes the flagged items as one bundle. `omit_rates` is [item, group]."""
+
+    comparison: Comparison
+    totals: Totals
+    omit_rates: Floats
+    options: Options | None
+    net_effect: Bundle | None
+
+    def wrong_options(self, item: int, width: int, most: int = 6) -> dict[str, Curves]:
+        """The share of each group that chose each wrong option, the most popular options first."""
+        if self.options is None:
+            return {}
+        counts, names = self.comparison.counts, self.options.names[item]
+        people, weight = (
+            part[0, item].sum(axis=1)[:, None] for part in (counts.moments.people, counts.moments.weight)
+        )
+        chosen = self.options.weight[item, : len(names), :, None]
+        wrong = [
+            option
+            for option in np.argsort(-chosen.sum(axis=(1, 2, 3)), kind="stable")
+            if names[option] not in self.options.keys[item] and chosen[option].any()
+        ]
+        return {
+            names[option]: banded(
+                Moments(people, weight, chosen[option], chosen[option]), counts.score, width, binary=True
+            )
+            for option in wrong[:most]
+        }
+
+
+def findings_of(responses: Responses, pair: Pair, plan: Plan, settings: Settings) -> Findings:
+    sample = sample_of(responses, pair, settings.min_group)
+    comparison = compare(sample, pair, plan, settings)
+    counts, flagged, choices = comparison.counts, comparison.flagged, responses.choices
+    return Findings(
+        comparison,
+        _totals(sample, counts),
+        omit_rates(responses, sample),
+        choices and Options(choices.options, choices.keys, count_options(choices, sample, counts)),
+        assess_bundle("Flagged items", flagged, sample, counts, settings) if flagged else None,
+    )
+
+
+def _totals(sample: Sample, counts: Counts) -> Totals:
+    by_form = count_totals(sample)
+    score, weight = np.arange(by_form.shape[-1]), by_form.sum(axis=1)
+    size = weight.sum(axis=1)
+    moments = Moments(np.array(sample.sizes, dtype=float), size, weight @ score, weight @ score**2)
+    items, variances = anchor_by_form(counts, np.ones_like(counts.anchor))
+    alpha = coefficient_alpha(items[0], variances[0], by_form)
+    if counts.outside and (sample.seen != sample.sizes).any():  # examinees saw different items
+        alpha[:] = np.nan
+    known = by_form.sum(axis=2) * ~np.isnan(alpha)
+    reliability = divide((np.nan_to_num(alpha) * known).sum(axis=1), known.sum(axis=1), np.nan)
+    mean, sd = np.where(size > 0, [moments.mean, np.sqrt(moments.sample_variance)], np.nan)
+    return Totals(divide(weight, size[:, None]), mean, sd, reliability)

@@ -1,0 +1,99 @@
+"""The one loop that counts, estimates and rules, for a comparison or a batch of simulated ones."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from difcore.arrays import Bools, Floats, Ints
+from difcore.counts.sample import Sample
+from difcore.counts.table import Counts
+from difcore.counts.tally import count
+from difcore.methods.estimate import Estimate
+from difcore.methods.logistic import logistic
+from difcore.methods.mantel_haenszel import mantel_haenszel
+from difcore.methods.sibtest import sibtest
+from difcore.rules import FLAGGED, Ruling, rule
+from difcore.settings import Settings
+
+REPEATS = {"none": 0, "two-step": 1, "iterative": 10}
+SMALLEST_ANCHOR = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Pass:
+    counts: Counts
+    estimates: Mapping[str, Estimate]
+    ruling: Ruling
+
+
+@dataclass(frozen=True, eq=False)
+class Purified:
+    """The last pass, the first pass's flags [batch, item], and how each batch's loop went."""
+
+    last: Pass
+    flagged_at_first: Bools
+    passes: Ints
+    floor_reached: Bools
+    settled: Bools
+
+
+def one_pass(sample: Sample, anchor: Bools, settings: Settings) -> Pass:
+    counts = count(sample, anchor)
+    estimates = {"mh": mantel_haenszel(counts)}
+    if "sibtest" in settings.methods:
+        estimates["sibtest"] = sibtest(counts, settings)
+    if "lr" in settings.methods:
+        estimates["lr"], estimates["lr_nonuniform"] = logistic(counts, settings)
+    return Pass(counts, estimates, rule(estimates, counts, settings))
+
+
+def purify(sample: Sample, settings: Settings, eligible: Bools | None = None) -> Purified:
+    """Repeats the analysis without the flagged items in the anchor. Only `eligible` items ever join it."""
+    outside = sample.level_scores is not None
+    allowed = sample.form_items.any(axis=0) & (not outside) & (True if eligible is None else eligible)
+    anchors = [np.tile(allowed, (sample.batch, 1))]
+    last = one_pass(sample, anchors[0], settings)
+    flagged_at_first = last.ruling.verdict == FLAGGED
+    active, passes = np.arange(sample.batch), np.ones(sample.batch, dtype=int)
+    floor_reached, settled = np.zeros(sample.batch, dtype=bool), np.ones(sample.batch, dtype=bool)
+
+    repeats = 0 if outside else REPEATS[settings.purify]
+    for _ in range(repeats):
+        proposed, floor_reached[active] = _next_anchor(last.ruling.severity, allowed, sample, settings)
+        settled[active] = (proposed == anchors[-1][active]).all(axis=1)
+        new = ~np.any([(proposed == anchor[active]).all(axis=1) for anchor in anchors], axis=0)
+        if not new.any():
+            break
+        active = active[new]
+        anchors.append(anchors[-1].copy())
+        anchors[-1][active] = proposed[new]
+        passes[active] += 1
+        last = one_pass(sample.part(active), anchors[-1][active], settings)
+    else:  # only the iterative loop is meant to settle
+        proposed = _next_anchor(last.ruling.severity, allowed, sample, settings)[0] if repeats > 1 else None
+        settled[active] = proposed is None or (proposed == anchors[-1][active]).all(axis=1)
+
+    if len(last.counts.anchor) < sample.batch:
+        last = one_pass(sample, anchors[-1], settings)
+    return Purified(last, flagged_at_first, passes, floor_reached, settled)
+
+
+def _next_anchor(severity: Floats, allowed: Bools, sample: Sample, settings: Settings) -> tuple[Bools, Bools]:
+    """All allowed items less the flagged, most severe first, as far as each floor lets; and whether one bit."""
+    # A form of a few strays has no floor, or it would keep flagged items in everyone's anchor.
+    sizeable = [len(form.group) >= settings.min_group for form in sample.forms]
+    floored = np.vstack([allowed, sample.form_items[sizeable] & allowed])
+    lengths = floored.sum(axis=1)
+    room = np.tile(lengths - np.maximum((lengths + 1) // 2, SMALLEST_ANCHOR), (len(severity), 1))
+
+    flagged = (severity > 0) & allowed
+    by_name = np.broadcast_to(np.argsort(np.argsort(sample.items)), severity.shape)  # breaks ties
+    order = np.lexsort((by_name, -np.where(flagged, severity, 0)))
+    anchor, batch = np.tile(allowed, (len(severity), 1)), np.arange(len(severity))
+    for item in order.T[: flagged.sum(axis=1).max()]:
+        within = floored[:, item].T
+        goes = flagged[batch, item] & ((room > 0) | ~within).all(axis=1)
+        anchor[batch, item] &= ~goes
+        room -= within & goes[:, None]
+    return anchor, (anchor & flagged).any(axis=1)

@@ -1,0 +1,1 @@
+"""Simulated tests, which go through the same counts, methods and rules as real ones."""
