@@ -1,0 +1,55 @@
+"""From files of any format to tables."""
+
+from collections.abc import Sequence
+from os import PathLike
+
+import pandas as pd
+
+from difcore.errors import InputError
+from difcore.reading import datasets
+from difcore.reading.recipe import Recipe
+from difcore.reading.source import Source
+from difcore.reading.table import Table
+from difcore.reading.tidy import without_empty_rows, without_summaries
+
+File = Source | str | PathLike[str]
+Data = pd.DataFrame | File | Sequence[File]
+
+
+def load(data: Data, recipe: Recipe) -> list[Table]:
+    """One table for each file, with nothing but responses under the header."""
+    if isinstance(data, pd.DataFrame):
+        tables = [without_empty_rows(datasets.read_frame(data))]
+    else:
+        files = [data] if isinstance(data, Source | str | PathLike) else data
+        if not isinstance(files, Sequence) or not all(isinstance(f, Source | str | PathLike) for f in files):
+            raise InputError("The data must be a pandas DataFrame, a file's path, or a list of paths.")
+        if not files:
+            raise InputError("No file was given. Choose the file that holds the responses.")
+        tables = [read_file(file, recipe) for file in files]
+    for table in tables:
+        if not len(table) or not table.columns:
+            raise InputError(f"There are no responses under the column names in {table.name}. Add them.")
+        if table.found.separator:
+            from difcore.reading.text import refuse_swallowed_rows
+
+            refuse_swallowed_rows(table)
+    return [without_summaries(table) for table in tables]
+
+
+def read_file(file: File, recipe: Recipe) -> Table:
+    """The end of its name gives a file's format. Any other name is taken for text."""
+    source = Source.of(file)
+    if source.suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
+        from difcore.reading.workbook import read_workbook
+
+        table = read_workbook(source, recipe)
+    elif source.suffix in (".sav", ".zsav", ".dta"):
+        table = datasets.read_labelled(source, recipe)
+    elif source.suffix in (".parquet", ".pq"):
+        table = datasets.read_parquet(source, recipe)
+    else:
+        from difcore.reading.text import read_fixed_width, read_separated
+
+        table = (read_fixed_width if recipe.layout else read_separated)(source, recipe)
+    return without_empty_rows(table)

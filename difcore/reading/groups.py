@@ -1,0 +1,89 @@
+"""From a column's values to groups."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from difcore.errors import InputError
+from difcore.reading import cells, limits
+from difcore.reading.column import Column, Mask, stack
+from difcore.reading.numbers import numbers
+from difcore.reading.recipe import Recipe
+from difcore.reading.table import Table
+from difcore.responses import NO_GROUP, Grouping
+
+
+def group_column(table: Table, name: str, recipe: Recipe) -> Column:
+    """The column with its numbers cut, or its values merged, as the recipe says."""
+    column = table.column(name)
+    if cuts := sorted(set(recipe.cut.get(name, ()))):
+        values = numbers(table, name)
+        ends = list(map(cells.as_text, cuts))
+        bands = [f"{low} to under {high}" for low, high in pairwise(ends)]
+        labels = [f"under {ends[0]}", *bands, f"{ends[-1]} and over", ""]
+        return Column.of(labels, np.where(np.isnan(values), len(cuts) + 1, np.digitize(values, cuts)))
+    if len(column.values) > 4 * limits.GROUPS:
+        raise _too_many(name, len(column.values))
+    merge = {cells.fold(value): group for value, group in recipe.merge.get(name, {}).items()}
+    if not merge:
+        return column
+    pairs = zip(column.texts, labels_of(column), strict=True)
+    return Column.of([merge.get(cells.fold(b), merge.get(cells.fold(a), b)) for a, b in pairs], column.codes)
+
+
+def labels_of(column: Column) -> list[str]:
+    """Each value's label, which is empty where it stands for no value."""
+    return [
+        ""
+        if text in column.declared or cells.has_no_value(text)
+        else cells.label(column.labels.get(text, text))
+        for text in column.texts
+    ]
+
+
+def make_grouping(name: str, columns: Sequence[Column]) -> tuple[Grouping, list[str]]:
+    """The groups under their commonest spellings, and a note for each that had several."""
+    column = stack(columns)
+    labels = labels_of(column)
+    typed = [cells.as_text(value) for part in columns for value in part.values.tolist()]
+    spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    variants = defaultdict(set)
+    for label, text, count in zip(labels, typed, column.counts.tolist(), strict=True):
+        if label:
+            spellings[label.casefold()][label] += count
+            variants[label.casefold()].add(text)
+    if len(spellings) > limits.GROUPS:
+        raise _too_many(name, len(spellings))
+    chosen = {same: max(sorted(counts), key=counts.__getitem__) for same, counts in spellings.items()}
+    order = sorted(chosen, key=cells.natural_order)
+    position = {same: at for at, same in enumerate(order)}
+    codes = column.spread([position.get(label.casefold(), NO_GROUP) for label in labels], np.int16)
+    notes = [
+        f'In "{name}", {cells.listing(sorted(variants[same]))} were merged into one group, "{chosen[same]}".'
+        for same in order
+        if len(variants[same]) > 1
+    ]
+    return Grouping(tuple(chosen[same] for same in order), codes), notes
+
+
+def find_label(value: object, labels: Iterable[str], value_labels: Mapping[str, str]) -> str:
+    """The label that the user means, by the rules for cells. If there is none, the value as text."""
+    known = {cells.fold(label): label for label in labels}
+    text = cells.label(value)
+    return known.get(cells.fold(text)) or known.get(cells.fold(value_labels.get(text))) or text
+
+
+def rows_with(column: Column, values: Iterable[str]) -> Mask:
+    """The rows that hold any of these values, as codes or as labels."""
+    wanted = set(map(cells.fold, values))
+    pairs = zip(column.texts, labels_of(column), strict=True)
+    return column.spread([not wanted.isdisjoint(map(cells.fold, pair)) for pair in pairs], bool)
+
+
+def _too_many(name: str, count: int) -> InputError:
+    return InputError(
+        f'The column "{name}" has {count:,} different values, and the limit is {limits.GROUPS:,} groups. '
+        "Choose another column, or cut its numbers into groups (--cut)."
+    )

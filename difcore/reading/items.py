@@ -1,0 +1,149 @@
+"""Each item's responses, gathered from all parts, with what each distinct response means."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from difcore.errors import InputError
+from difcore.reading import cells, limits
+from difcore.reading.column import Column, stack
+from difcore.reading.names import select
+from difcore.reading.recipe import BLANK, MEANINGS, NO_ROW, Recipe
+from difcore.reading.table import Table
+from difcore.responses import NOT_PRESENTED, NOT_REACHED, OMITTED
+
+_NOT_IN_PART = "(NOT IN THIS FILE)"
+_KINDS = dict(zip(MEANINGS, (OMITTED, NOT_REACHED, NOT_PRESENTED), strict=True))
+_LETTERS = re.compile(r"[A-H]([ ,;+&]*[A-H])*")
+
+
+@dataclass(frozen=True, eq=False)
+class Item:
+    """For each of the column's values: its answer, its kind of missing response (0 for none), and the
+    answers that score for those who gave it. Those differ between forms, and are none for scored items."""
+
+    name: str
+    column: Column
+    answers: Sequence[str]
+    missing: Sequence[int]
+    keys: Sequence[tuple[str, ...]]
+
+    @property
+    def is_keyed(self) -> bool:
+        return any(self.keys)
+
+    @property
+    def given(self) -> list[str]:
+        """The answers that are not known to be missing."""
+        return [answer for answer, missing in zip(self.answers, self.missing, strict=True) if not missing]
+
+
+def choose_items(parts: Sequence[Table], recipe: Recipe) -> list[str]:
+    """The items' names in the file's order."""
+    shaped = list(dict.fromkeys(name for part in parts for name in part.items))
+    names = shaped or list(dict.fromkeys(name for part in parts for name in part.columns))
+    taken = {part.find(name) or name for part in parts for name in recipe.person_columns}
+    if recipe.items:
+        chosen = select(recipe.items, names, taken)
+    else:
+        keyed = set(map(cells.fold, recipe.key))
+        chosen = shaped or [name for name in names if cells.fold(name) in keyed]
+    if not chosen:
+        raise InputError("No item is chosen. Name the columns that hold the items (--items).")
+    limits.check(len(chosen), limits.ITEMS, "items", "The test")
+    return chosen
+
+
+def gather(parts: Sequence[Table], names: Sequence[str], recipe: Recipe) -> list[Item]:
+    key = _key_by_item(names, recipe)
+    kinds = {_NOT_IN_PART: NOT_PRESENTED}
+    for code, meaning in recipe.missing.items():
+        if kinds.setdefault(cells.answer(code), _KINDS[meaning]) != _KINDS[meaning]:
+            raise InputError(f'The code "{code}" is given two meanings. Keep one of them.')
+    columns = {name: [_column(part, name) for part in parts] for name in names}
+    # Where a long file has no empty responses, its missing rows are the wide file's empty cells.
+    pieces = (column for pieces in columns.values() for column in pieces)
+    if recipe.long and BLANK in kinds and not any(column.holds("").any() for column in pieces):
+        kinds.setdefault(NO_ROW, kinds[BLANK])
+    return [
+        _item(name, pieces, [part.key.get(name) or key.get(name, "") for part in parts], kinds)
+        for name, pieces in columns.items()
+    ]
+
+
+def _column(part: Table, name: str) -> Column:
+    return part.column(name) if name in part.columns else Column.constant(_NOT_IN_PART, len(part))
+
+
+def _key_by_item(names: Sequence[str], recipe: Recipe) -> Mapping[str, str]:
+    if recipe.key_in_order:
+        if len(recipe.key_in_order) != len(names):
+            raise InputError(
+                f"The key has {len(recipe.key_in_order)} answers for {len(names)} items. "
+                "Give one answer for each item, in the file's order."
+            )
+        return dict(zip(names, recipe.key_in_order, strict=True))
+    if not recipe.key:
+        return {}
+    folded = {cells.fold(name): answer for name, answer in recipe.key.items()}
+    key = {name: recipe.key.get(name) or folded.get(cells.fold(name), "") for name in names}
+    if not any(key.values()):
+        raise InputError(
+            f"The key is for {cells.listing(recipe.key, most=3)}, and the items are "
+            f"{cells.listing(names, most=3)}. Use the same names in both."
+        )
+    return key
+
+
+def _item(name: str, pieces: Sequence[Column], keys: Sequence[str], kinds: Mapping[str, int]) -> Item:
+    column = stack(pieces)
+    if len(column.values) > 1000 and not any(keys):
+        raise InputError(
+            f'The column "{name}" has {len(column.values):,} different values, so it holds no scores. '
+            "Take it out of the items."
+        )
+    answers = list(map(cells.answer, column.texts))
+    missing = [kinds.get(answer, 0) for answer in answers]
+    if column.labels:
+        labels = [cells.answer(column.labels.get(text, text)) for text in column.texts]
+        missing = [kind or kinds.get(label, 0) for kind, label in zip(missing, labels, strict=True)]
+    if not any(keys):
+        if any(missing):
+            _keep_inner_scores(answers, missing)
+        return Item(name, column, answers, missing, [()] * len(answers))
+
+    accepted = [tuple(filter(None, map(cells.answer, key.split("|")))) for key in keys]
+    right = {answer for key in accepted for answer in key}
+    if column.labels and right.isdisjoint(answers):
+        answers = labels
+    if any(len(answer) > 1 and _LETTERS.fullmatch(answer) for answer in (*right, *answers)):
+        spelling = _spell_letters([a for a, kind in zip(answers, missing, strict=True) if not kind], right)
+        answers = [spelling.get(answer, answer) for answer in answers]
+        accepted = [tuple(spelling.get(answer, answer) for answer in key) for key in accepted]
+    value_keys = [key for key, piece in zip(accepted, pieces, strict=True) for _ in range(len(piece.values))]
+    for answer, kind, key in zip(answers, missing, value_keys, strict=True):
+        if kind and answer in key:
+            raise InputError(
+                f'"{answer}" is both the key of "{name}" and a code for a missing response. Change one.'
+            )
+        if not kind and not key:
+            raise InputError(f'"{name}" has a key in one form or file, and none in another. Add it there.')
+    return Item(name, column, answers, missing, value_keys)
+
+
+def _keep_inner_scores(answers: Sequence[str], missing: list[int]) -> None:
+    """Where 9 marks an omit in most items, it is still a score in an item that has 8s and 10s."""
+    scores = {cells.number(answer) for answer, kind in zip(answers, missing, strict=True) if not kind}
+    for position, value in enumerate(map(cells.number, answers)):
+        if value is not None and value > 5 and {value - 1, value + 1} <= scores:
+            missing[position] = 0
+
+
+def _spell_letters(answers: Sequence[str], right: set[str]) -> dict[str, str]:
+    """AB for "B, A". Order counts only where the key ranks all the options."""
+    bare = {a: re.sub(r"\W", "", a) for a in (*answers, *right) if _LETTERS.fullmatch(a)}
+    options = set("".join(bare.values()))
+    keys = [bare[answer] for answer in right if answer in bare]
+    words = any(len(set(key)) < len(key) for key in keys) or not keys
+    ranking = any(len(key) > 2 and set(key) == options for key in keys)
+    return bare if words or ranking else {typed: "".join(sorted(letters)) for typed, letters in bare.items()}

@@ -1,0 +1,94 @@
+"""Files with one row for each examinee and item."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from difcore.errors import InputError
+from difcore.reading import cells, limits
+from difcore.reading.column import Column
+from difcore.reading.recipe import NO_ROW, Recipe
+from difcore.reading.table import Table
+
+
+def widen(table: Table, recipe: Recipe) -> Table:
+    """One row per examinee. Other columns stay if they have one value for each examinee."""
+    ids, names, responses = map(table.column, recipe.long)
+    for name, column in zip(recipe.long[:2], (ids, names), strict=True):
+        if (blank := column.holds("")).any():
+            raise InputError(
+                f'The column "{name}" is empty in {table.where(column.spread(blank).argmax())}. '
+                "Every row of a long file needs its examinee and its item."
+            )
+    limits.check(len(names.values), 4 * limits.ITEMS, "items", f'The column "{recipe.long[1]}"')
+    examinee, first_rows = _number_by_appearance(pc.replace_substring_regex(ids.strings, r"[.,]0$", ""), ids)
+    item, item_rows = _number_by_appearance(pa.array(list(map(cells.fold, names.texts)), pa.string()), names)
+    items = [cells.label(names.labels.get(names.at(row), names.at(row))) for row in item_rows]
+    limits.check(len(items) * len(first_rows), limits.CELLS, "pairs of examinee and item", table.name)
+
+    no_row = len(responses.values)
+    grid = np.full(len(items) * len(first_rows), no_row, np.min_scalar_type(no_row))
+    places = item * len(first_rows) + examinee
+    grid[places] = responses.codes
+    if np.count_nonzero(grid != no_row) < len(table):
+        order = np.argsort(places, kind="stable")
+        twin = int(np.argmax(np.diff(places[order]) == 0))
+        first, second = order[twin : twin + 2]
+        raise InputError(
+            f"Rows {table.rows[first]} and {table.rows[second]} of {table.name} both hold item "
+            f'"{names.at(first)}" for examinee "{ids.at(first)}". Keep one row for each pair, '
+            "or leave out the other attempts by a column's value (--leave-out)."
+        )
+
+    used = set(map(table.find, recipe.long))
+    needed = set(map(table.find, recipe.person_columns))
+    columns = {}
+    for name, column in table.columns.items():
+        if name == table.find(recipe.long[0]):
+            columns[name] = column.take(first_rows)
+        elif name not in used and (name in needed or not needed):
+            own_rows, clash = _one_row_each(column, examinee, first_rows)
+            if clash is None:
+                columns[name] = column.take(own_rows)
+            elif name in needed:
+                other = own_rows[examinee[clash]]
+                raise InputError(
+                    f'Examinee "{ids.at(clash)}" has "{column.at(other)}" in "{name}" in '
+                    f'{table.where(other)}, and "{column.at(clash)}" in row {table.rows[clash]}. '
+                    "Give each examinee one value, and different examinees different ids."
+                )
+    values = pa.concat_arrays([responses.strings, pa.array([NO_ROW], pa.large_string())])
+    for name, codes in zip(items, grid.reshape(len(items), len(first_rows)), strict=True):
+        if name in columns:
+            raise InputError(f'In {table.name}, "{name}" is both an item and a column. Rename one of them.')
+        columns[name] = replace(
+            Column.of(values, codes), labels=responses.labels, declared=responses.declared
+        )
+    return replace(table, columns=columns, rows=table.rows[first_rows], items=tuple(items))
+
+
+def _number_by_appearance(meanings: object, column: Column) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Numbers each row by what its value means, and gives the first row of each number."""
+    same = pc.dictionary_encode(meanings)
+    value_numbers = np.asarray(same.indices)
+    first_rows = np.full(len(same.dictionary), len(column.codes))
+    np.minimum.at(first_rows, column.spread(value_numbers), np.arange(len(column.codes)))
+    order = np.argsort(first_rows)
+    return column.spread(np.argsort(order)[value_numbers]), first_rows[order]
+
+
+def _one_row_each(
+    column: Column, examinee: NDArray[np.intp], first_rows: NDArray[np.intp]
+) -> tuple[NDArray[np.intp], int | None]:
+    """For each examinee a row that holds their value, and a row that contradicts one, if there is any."""
+    filled = ~column.spread(column.holds(""))
+    own_rows = first_rows.copy()
+    if not filled.all():
+        own_rows[examinee[filled]] = np.flatnonzero(filled)
+    plain = pc.replace_substring_regex(pc.utf8_lower(column.strings), r"[.,]0+$", "")
+    meaning = column.spread(pc.dictionary_encode(plain).indices, column.codes.dtype)
+    clashes = filled & (meaning != meaning[own_rows][examinee])
+    return own_rows, int(clashes.argmax()) if clashes.any() else None

@@ -1,0 +1,121 @@
+"""What the pattern of responses gives away: miskeys, unscored option numbers, and running out of time."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from difcore.reading import cells
+from difcore.reading.column import Mask
+from difcore.responses import NOT_PRESENTED, NOT_REACHED, OMITTED, Choices, Grouping
+
+_SAMPLE_CELLS = 400_000
+_ADVICE = " Scored as wrong, those items can look like DIF: consider treating trailing omits as not reached."
+
+
+def sample(matrix: NDArray[Any], size: int = _SAMPLE_CELLS) -> NDArray[Any]:
+    """Evenly spaced examinees, enough to judge a correlation by."""
+    wanted = max(2_000, size // len(matrix))
+    return matrix[:, :: max(1, matrix.shape[1] // wanted)]
+
+
+def _correlations(values: NDArray[Any], scores: NDArray[Any]) -> NDArray[np.float64]:
+    """Each row of `values` against the score on the other items, among those who answered that item."""
+    answered = scores >= 0
+
+    def centred(matrix: NDArray[Any]) -> NDArray[np.float64]:
+        kept = np.where(answered, matrix, 0.0)
+        means = kept.sum(axis=1, keepdims=True) / np.maximum(answered.sum(axis=1, keepdims=True), 1)
+        return np.where(answered, kept - means, 0.0)
+
+    own, points = centred(values), centred(scores)
+    rest = centred(points.sum(axis=0) - points)
+    spread = np.sqrt((own**2).sum(axis=1) * (rest**2).sum(axis=1))
+    return np.asarray((own * rest).sum(axis=1) / np.maximum(spread, 1e-6))
+
+
+def miskeys(items: Sequence[str], scores: NDArray[np.int8], choices: Choices) -> list[str]:
+    scores, chosen = sample(scores), sample(choices.codes)
+    correlations = _correlations(scores, scores)
+    points = np.maximum(scores, 0)
+    notes = []
+    for at in np.flatnonzero((correlations < -1e-9) & ((chosen >= 0).sum(axis=1) >= 30)):
+        rest, answered = points.sum(axis=0) - points[at], chosen[at] >= 0
+        lead = np.bincount(chosen[at, answered], rest[answered] - rest[answered].mean())
+        best = choices.options[at][int(lead.argmax())]
+        hint = "" if best in choices.keys[at] else f' Those who did well chose "{best}".'
+        notes.append(
+            f'"{items[at]}" may be miskeyed: its key, {cells.listing(choices.keys[at])}, correlates '
+            f"{correlations[at]:.2f} with the score on the other items.{hint}"
+        )
+    return notes
+
+
+def unlike_scores(items: Sequence[str], scores: NDArray[np.int8], highest: Sequence[int]) -> dict[str, str]:
+    """Doubts about columns that are a total, or option numbers. `highest` is each one's top value."""
+    several = np.array(highest) >= 3
+    if not several.any() or len(items) < 3:
+        return {}
+    scores = sample(scores)
+    points, widest = np.maximum(scores, 0), int(np.argmax(highest))
+    others = points.sum(axis=0) - points[widest]
+    if scores.shape[1] >= 30 and np.ptp(others) and not np.ptp(others - points[widest]):
+        return {items[widest]: f'The column "{items[widest]}" is the sum of the other items, and no item.'}
+
+    as_scores = _correlations(scores, scores)[several]
+    margin = 2 / np.sqrt(np.maximum((scores[several] >= 0).sum(axis=1), 1))
+    if 3 * np.count_nonzero(as_scores + margin < 0.2) < several.sum():
+        return {}
+    # Options hang together better once the most popular one is taken for the key. Ratings don't.
+    keyed = scores.copy()
+    for row in np.flatnonzero(several):
+        answered = scores[row] >= 0
+        keyed[row, answered] = (
+            scores[row, answered] == np.bincount(scores[row, answered], minlength=1).argmax()
+        )
+    if _correlations(keyed, keyed)[several].mean() < as_scores.mean() + max(0.03, margin.mean() / 2):
+        return {}
+    names = [name for name, doubted in zip(items, several, strict=True) if doubted]
+    doubt = (
+        f"The values in {cells.listing(names, most=3)} look like option numbers, or like ratings that are "
+        "not yet reversed: higher values do not go with higher scores on the other items."
+    )
+    return dict.fromkeys(names, doubt)
+
+
+def trailing_omits(scores: NDArray[np.int8], order: Sequence[int], *, mark: bool) -> Mask:
+    """Who gave no response to the last item or items that they were presented. With `mark`, those
+    omits become not reached."""
+    unanswered = np.ones(scores.shape[1], bool)
+    stopped = np.zeros(scores.shape[1], bool)
+    for row in (scores[at] for at in reversed(order)):
+        unanswered &= row < 0
+        if not unanswered.any():
+            break
+        trailing = unanswered & (row != NOT_PRESENTED)
+        stopped |= trailing
+        if mark:
+            row[trailing & (row == OMITTED)] = NOT_REACHED
+    return stopped
+
+
+def uneven_time(stopped: Mask, groupings: Mapping[str, Grouping], *, scored_wrong: bool) -> list[str]:
+    """A note for each group column in which one group clearly stops early more often than another."""
+    notes = []
+    for name, grouping in groupings.items():
+        sizes = np.array(list(grouping.sizes.values()))
+        large = np.flatnonzero(sizes >= 30)
+        if len(large) < 2:
+            continue
+        shares = np.bincount(grouping.codes + 1, stopped, len(sizes) + 1)[1:] / sizes
+        most, least = large[shares[large].argmax()], large[shares[large].argmin()]
+        error = np.sqrt(sum(shares[at] * (1 - shares[at]) / sizes[at] for at in (most, least)))
+        if shares[most] - shares[least] > max(0.05, 3 * error):
+            notes.append(
+                f'In "{name}", "{grouping.labels[most]}" may have run out of time: {shares[most]:.0%} left '
+                f'the last items unanswered, against {shares[least]:.0%} of "{grouping.labels[least]}".'
+                + _ADVICE
+                * scored_wrong
+            )
+    return notes

@@ -1,0 +1,128 @@
+"""Small tables that come with the responses: keys, layouts, item maps and item information."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from difcore.errors import InputError
+from difcore.reading import cells, limits
+from difcore.reading.datasets import read_frame
+from difcore.reading.formats import File, read_file
+from difcore.reading.recipe import Recipe
+from difcore.reading.table import Table
+from difcore.reading.tidy import without_empty_rows
+
+Side = File | pd.DataFrame
+_SIDE_CELLS = 2_000_000
+
+
+def read_side_table(file: Side, sheet: str | None = None) -> dict[str, list[str]]:
+    """Each column's cells under its name, as trimmed text with its line breaks kept."""
+    table = _table(file, sheet)
+    return {name: _cells(table, name) for name in table.columns}
+
+
+def read_key(file: Side) -> dict[str, str] | tuple[str, ...]:
+    """From the columns item and key, or one row under the items' names. A lone string is a key in order."""
+    table = _table(file)
+    item, key = _find(table, "item", "question", "name"), _find(table, "key", "answer", "correct answer")
+    if item and key:
+        answers: dict[str, str] = {}
+        for name, answer in zip(map(cells.label, _cells(table, item)), _cells(table, key), strict=True):
+            if name and cells.answer(answers.setdefault(name, answer)) != cells.answer(answer):
+                raise InputError(
+                    f'{table.name} gives "{name}" two keys. To accept both, write {answers[name]}|{answer} '
+                    "in one row; for forms with different keys, give an item map."
+                )
+        if answers:
+            return answers
+    elif len(table.columns) == 1 and len(table) <= 1:
+        (name,) = table.columns
+        return parse_key(_cells(table, name)[0] if len(table) else name)
+    elif len(table) == 1:
+        return {name: _cells(table, name)[0] for name in table.columns}
+    raise InputError(
+        f"{table.name} is no key. It needs the columns item and key, or one row of answers under the "
+        "items' names."
+    )
+
+
+def parse_key(typed: str) -> tuple[str, ...]:
+    """A key in the items' order: ABDC, or with commas or spaces, as in A, BD, B|C."""
+    answers = re.split(r"\s*[,;]\s*|\s+", re.sub(r"\s*\|\s*", "|", typed.strip()))
+    return tuple(answers if len(answers) > 1 else re.findall(r".(?:\|.)*", answers[0]))
+
+
+def read_layout(file: Side) -> tuple[tuple[str, int, int], ...]:
+    table = _table(file)
+    fields = []
+    for row, (name, *places) in enumerate(_rows(table, "a layout", ["name", "start", "width"])):
+        start, width = (cells.number(cells.answer(place)) or 0.0 for place in places)
+        if not all(1 <= value <= 1e6 and value.is_integer() for value in (start, width)):
+            raise InputError(
+                f'"{name}" in {table.where(row)} has the start "{places[0]}" and the width "{places[1]}". '
+                "Give whole numbers; the first character of a line is at 1."
+            )
+        fields.append((name, int(start), int(width)))
+    return tuple(fields)
+
+
+def read_item_map(file: Side) -> tuple[tuple[tuple[str, str, str, str], ...], str | None]:
+    """The entries, and the name of the data's column of forms unless it is the group's or the file's."""
+    table = _table(file)
+    known = {table.find(name) for name in ("column", "item", "key")}
+    others = [name for name in table.columns if name not in known]
+    selector = _find(table, "form", "group", "file") or (others[0] if len(others) == 1 else "form")
+    rows = _rows(table, "an item map", [selector, "column", "item"])
+    keys = _cells(table, "key") if table.find("key") else [""] * len(rows)
+    entries = tuple(
+        (f, column, cells.label(item), key) for (f, column, item), key in zip(rows, keys, strict=True)
+    )
+    seen = set()
+    for row, (form, column, item, _) in enumerate(entries):
+        for kind, name in (("column", column), ("item", item)):
+            if (pair := (cells.fold(form), kind, cells.fold(name))) in seen:
+                raise InputError(f'"{form}" has the {kind} "{name}" again in {table.where(row)}. Keep one.')
+            seen.add(pair)
+    return entries, None if selector.casefold() in ("group", "file") else selector
+
+
+def read_bundles(file: Side, column: str = "bundle") -> Mapping[str, tuple[str, ...]]:
+    """The items that share each value of a column of item information."""
+    table = _table(file)
+    names: dict[str, str] = {}
+    bundles: dict[str, list[str]] = {}
+    for item, bundle in zip(_cells(table, "item"), _cells(table, column), strict=True):
+        if item and bundle:
+            name = names.setdefault(cells.fold(bundle), cells.label(bundle))
+            bundles.setdefault(name, []).append(cells.label(item))
+    return {name: tuple(items) for name, items in bundles.items()}
+
+
+def _table(file: Side, sheet: str | None = None) -> Table:
+    if isinstance(file, pd.DataFrame):
+        return without_empty_rows(read_frame(file))
+    table = read_file(file, Recipe(sheet=sheet))
+    limits.check(len(table) * len(table.columns), _SIDE_CELLS, "cells", table.name)
+    return table
+
+
+def _find(table: Table, *names: str) -> str | None:
+    return next(filter(None, map(table.find, names)), None)
+
+
+def _cells(table: Table, name: str) -> list[str]:
+    column = table.column(name)
+    texts = [text.replace("\r\n", "\n") for text in column.texts]
+    return [texts[code] for code in column.codes.tolist()]
+
+
+def _rows(table: Table, kind: str, names: Sequence[str]) -> list[tuple[str, ...]]:
+    if not len(table) or not all(map(table.find, names)):
+        raise InputError(f"{table.name} is not {kind}. It needs rows under the columns {', '.join(names)}.")
+    rows = list(zip(*(_cells(table, name) for name in names), strict=True))
+    for position, row in enumerate(rows):
+        if not all(row):
+            raise InputError(f'"{names[row.index("")]}" is empty in {table.where(position)}. Fill it in.')
+    return rows

@@ -1,0 +1,52 @@
+"""A file on disk, or one that was uploaded."""
+
+import io
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import BinaryIO, Self
+
+from difcore.errors import InputError
+from difcore.reading import limits
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    name: str
+    content: bytes | Path
+
+    @classmethod
+    def of(cls, file: "Self | str | PathLike[str]") -> "Source":
+        if isinstance(file, Source):
+            return file
+        path = Path(file).expanduser()
+        try:
+            # A pipe can be read only once.
+            return cls(path.name, path if path.is_file() else path.read_bytes())
+        except OSError as error:
+            raise InputError(f"{path} cannot be opened: {error.strerror}. Check the path.") from error
+
+    @property
+    def size(self) -> int:
+        return len(self.content) if isinstance(self.content, bytes) else self.content.stat().st_size
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.name).suffix.lower()
+
+    def open(self) -> BinaryIO:
+        limits.check(self.size, limits.FILE_BYTES, "bytes", self.name)
+        if not self.size:
+            raise InputError(f"{self.name} is empty. Choose a file that holds the responses.")
+        try:
+            return io.BytesIO(self.content) if isinstance(self.content, bytes) else self.content.open("rb")
+        except OSError as error:
+            raise InputError(
+                f"{self.name} cannot be opened: {error.strerror}. Close it in any other program."
+            ) from error
+
+    def damaged(self, kind: str) -> InputError:
+        return InputError(
+            f"{self.name} cannot be read as {kind}. It is damaged, protected by a password, or of another "
+            "format than its name says. Save it again, without a password."
+        )

@@ -1,0 +1,95 @@
+"""One column that holds each examinee's whole response string, as scanners write it."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from difcore.errors import InputError
+from difcore.reading import limits
+from difcore.reading.column import Column
+from difcore.reading.recipe import Recipe
+from difcore.reading.table import Table
+
+_SPACE = ord(" ")
+
+
+def split_strings(table: Table, recipe: Recipe) -> Table:
+    """One item for each position. The key names them, or they are Item1, Item2 and so on."""
+    name = str(recipe.string)
+    column = table.column(name)
+    strings = pa.array(column.texts, pa.large_string()) if column.is_numeric else column.values
+    filled = np.asarray(pc.utf8_length(pc.utf8_rtrim_whitespace(strings)))
+    width = max(int(filled.max()), 1)
+    limits.check(width, limits.ITEMS, "items", f'The column "{name}"')
+    _refuse_numbers(column, strings, filled, name, table)
+
+    padded = pc.utf8_rpad(pc.utf8_slice_codeunits(strings, 0, width), width)
+    text = pc.binary_join(pa.LargeListArray.from_arrays([0, len(padded)], padded), pa.scalar("", padded.type))
+    whole = text[0].as_py()
+    encoding, dtype = ("ascii", "u1") if whole.isascii() else ("utf-32-le", "<u4")
+    grid: NDArray[np.uint32] = np.frombuffer(whole.encode(encoding), dtype).reshape(len(strings), width)
+    expected = len(recipe.key) or len(recipe.key_in_order)
+    # Spaces before every string are padding, unless the key counts them.
+    while grid.shape[1] > max(expected, 1) and (grid[:, 0] == _SPACE).all():
+        grid, filled = grid[:, 1:], filled - 1
+    _refuse_shifted(column, grid, filled, expected, name, table)
+
+    items = [f"Item{position}" for position in range(1, grid.shape[1] + 1)]
+    if recipe.key and not set(recipe.key) <= set(items):
+        if len(recipe.key) != len(items):
+            raise InputError(
+                f'The strings in "{name}" have {len(items)} positions, and the key has {len(recipe.key)} '
+                "items. Give the key one item for each position, in order."
+            )
+        items = list(recipe.key)
+    columns = {own: c for own, c in table.columns.items() if c is not column and own not in items}
+    for item, characters in zip(items, grid.T, strict=True):
+        alphabet = [chr(code) for code in range(int(characters.max()) + 1)]
+        columns[item] = Column.of(alphabet, column.spread(characters))
+    return replace(table, columns=columns, items=tuple(items))
+
+
+def _refuse_numbers(
+    column: Column, strings: object, filled: NDArray[np.int64], name: str, table: Table
+) -> None:
+    """A spreadsheet takes a string of digits for a number: it drops the leading zeros, and rounds."""
+    rounded = np.asarray(pc.match_substring_regex(strings, r"^\s*\d([.,]\d+)?[eE]\+\d+\s*$"))
+    digits = np.asarray(pc.match_substring_regex(strings, r"^(0|[1-9]\d*)?$"))
+    short = (filled > 0) & (filled < filled.max())
+    if digits.all() and filled.max() > 15 and column.is_numeric and column.values.dtype.kind == "f":
+        rounded = filled > 15
+    zeros_occur = pc.any(pc.match_substring(strings, "0")).as_py()
+    if rounded.any() or (digits.all() and short.any() and zeros_occur):
+        row = int(column.spread(rounded if rounded.any() else short).argmax())
+        raise InputError(
+            f'The column "{name}" holds "{column.at(row)}" in {table.where(row)}: the strings were saved as '
+            "numbers, and have lost digits or leading zeros. Export them again as text."
+        )
+
+
+def _refuse_shifted(
+    column: Column,
+    grid: NDArray[np.uint32],
+    filled: NDArray[np.int64],
+    expected: int,
+    name: str,
+    table: Table,
+) -> None:
+    """A string of the wrong length may hold its answers in the wrong positions."""
+    width = grid.shape[1]
+    longest = filled == width
+    if width != expected and column.counts[longest].sum() < 0.1 * column.counts[filled > 0].sum():
+        raise InputError(
+            f'The string in "{name}" in {table.where(column.spread(longest).argmax())} is longer than the '
+            f"others, with {width} characters. Give every string one character for each item."
+        )
+    blank = (grid[:, :2] == _SPACE) & (filled > 0)[:, None]
+    if width > 2 and not longest.all() and not blank[:, 0].any() and column.counts[blank[:, 1]].sum() >= 10:
+        raise InputError(
+            f'The strings in "{name}" differ in length, and none starts with a blank, so their leading '
+            f"blanks seem to be cut off, as in {table.where(column.spread(~longest).argmax())}. "
+            "Export them again with the blanks kept."
+        )

@@ -1,0 +1,132 @@
+"""A file's cells under their column names, whatever its format was."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from difcore.errors import InputError
+from difcore.reading import cells, limits
+from difcore.reading.column import Column, Mask
+
+# How many rows are searched for the header.
+HEAD = 50
+
+
+@dataclass(frozen=True)
+class Found:
+    """How a file was read, whether the user said so or not."""
+
+    encoding: str | None = None
+    separator: str | None = None
+    header_row: int | None = None
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`rows` are the rows' numbers in the file. `repeated` gives the name that the file has for each
+    column whose name is not unique, and `key` the answers that apply to these rows alone. `items` are
+    known where the file's shape tells them from the other columns."""
+
+    name: str
+    columns: Mapping[str, Column]
+    rows: NDArray[np.int64]
+    found: Found = Found()
+    repeated: Mapping[str, str] = field(default_factory=dict)
+    key: Mapping[str, str] = field(default_factory=dict)
+    items: tuple[str, ...] = ()
+    left_out: Mapping[str, int] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def find(self, name: str) -> str | None:
+        """The column of this name, if need be in another case."""
+        if name in self.columns:
+            return name
+        wanted = cells.fold(name)
+        alike = [own for own in self.columns if cells.fold(own) == wanted]
+        return alike[0] if len(alike) == 1 else None
+
+    def column(self, name: str) -> Column:
+        own = self.find(name)
+        if own is None:
+            raise self.no_such_column(name)
+        if own in self.repeated:
+            raise InputError(
+                f'{self.name} has more than one column named "{self.repeated[own]}". Give each column '
+                "a name of its own or, if these are not the names, choose the header row (--header-row)."
+            )
+        return self.columns[own]
+
+    def no_such_column(self, name: str) -> InputError:
+        others = [sheet for sheet in self.found.sheets if sheet != self.found.sheet]
+        sheets = f", or another sheet (--sheet): {cells.listing(others)}" if others else ""
+        return InputError(
+            f'{self.name} has no column "{name}". '
+            f"Choose among {cells.listing(self.columns, most=30)}{sheets}."
+        )
+
+    def where(self, position: int | np.integer) -> str:
+        return f"row {self.rows[position]} of {self.name}"
+
+    def only(self, names: Iterable[str]) -> Self:
+        wanted = set(map(self.find, names))
+        return replace(self, columns={name: self.columns[name] for name in self.columns if name in wanted})
+
+    def take(self, keep: Mask) -> Self:
+        if keep.all():
+            return self
+        columns = {name: column.take(keep) for name, column in self.columns.items()}
+        return replace(self, columns=columns, rows=self.rows[keep])
+
+    def without(self, reasons: Mapping[str, Mask]) -> Self:
+        """Leaves rows out, and counts each under the first reason that applies."""
+        keep, left_out = np.ones(len(self), bool), Counter(self.left_out)
+        for reason, rows in reasons.items():
+            left_out[reason] += int(np.count_nonzero(rows & keep))
+            keep &= ~rows
+        return replace(self.take(keep), left_out=dict(+left_out))
+
+
+def make_table(
+    name: str, header: Sequence[object], columns: Iterable[Column], rows: NDArray[np.int64], found: Found
+) -> Table:
+    """Names the columns, and drops those with neither a name nor a value."""
+    limits.check(len(header), limits.COLUMNS, "columns", name)
+    titles = [cells.label(title) for title in header]
+    times = Counter(titles)
+    named: dict[str, Column] = {}
+    repeated = {}
+    for position, (title, column) in enumerate(zip(titles, columns, strict=True), start=1):
+        if not title and column.holds("").all():
+            continue
+        own = title or f"(column {position})"
+        while own in named:
+            own = f"{own} (column {position})"
+        named[own] = column
+        if title and times[title] > 1:
+            repeated[own] = title
+    return Table(name, named, rows, found, repeated)
+
+
+def find_header(head: Sequence[Sequence[object]], chosen: int | None, name: str) -> int:
+    """The header's row number: the first row with about as many different cells as any. A title has
+    fewer cells, and responses repeat themselves."""
+    variety = []
+    for row in head:
+        different = len({cells.trim(cell) for cell in row} - {""})
+        unnamed_index = different > 1 and not cells.trim(row[0])
+        variety.append(different + unnamed_index)
+    if not any(variety):
+        raise InputError(f"{name} is empty. Choose a file with a row of column names and the responses.")
+    if chosen is None:
+        return next(row for row, count in enumerate(variety, start=1) if count >= 0.75 * max(variety))
+    if chosen > len(head) or not variety[chosen - 1]:
+        raise InputError(f"Row {chosen} of {name} is empty. Choose the row that holds the column names.")
+    return chosen

@@ -1,0 +1,76 @@
+"""Excel workbooks."""
+
+import re
+import zipfile
+import zlib
+from typing import BinaryIO
+
+import numpy as np
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
+
+from difcore.errors import InputError
+from difcore.reading import cells, limits
+from difcore.reading.column import from_array
+from difcore.reading.recipe import Recipe
+from difcore.reading.source import Source
+from difcore.reading.table import HEAD, Found, Table, find_header, make_table
+
+_LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
+# Real sheets unpack to 10 or 20 times their packed size.
+_LARGE, _LIKELY_RATIO, _TOO_LARGE = 200_000_000, 100, 4_000_000_000
+
+
+def read_workbook(source: Source, recipe: Recipe) -> Table:
+    try:
+        with source.open() as file:
+            if zipfile.is_zipfile(file):
+                _refuse_oversized(file, source)
+            file.seek(0)
+            book = CalamineWorkbook.from_filelike(file)
+        shown = tuple(s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible)
+        sheets = map(book.get_sheet_by_name, _wanted(book.sheet_names, shown, recipe.sheet, source))
+        sheet = next((sheet for sheet in sheets if sheet.height), None)
+        grid = sheet.to_python(skip_empty_area=False, preserve_errors=True) if sheet else []
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, OSError, EOFError) as error:
+        raise source.damaged("an Excel workbook") from error
+    head = grid[: max(HEAD, recipe.header_row or 0)]
+    header_row = find_header(head, recipe.header_row, source.name)
+    header = grid[header_row - 1]
+    body = np.array(grid[header_row:], dtype=object).reshape(-1, len(header))
+    if CellError in set(map(type, body.flat)):
+        body = np.frompyfunc(lambda cell: cell.value if isinstance(cell, CellError) else cell, 1, 1)(body)
+    found = Found(header_row=header_row, sheet=sheet.name if sheet else None, sheets=shown)
+    return make_table(
+        source.name, header, map(from_array, body.T), np.arange(len(body)) + header_row + 1, found
+    )
+
+
+def _wanted(names: list[str], shown: tuple[str, ...], chosen: str | None, source: Source) -> list[str]:
+    if chosen is None:
+        return list(shown)
+    if wanted := [name for name in names if cells.fold(name) == cells.fold(chosen)]:
+        return wanted
+    raise InputError(f'{source.name} has no sheet "{chosen}". Choose one of {cells.listing(names, most=20)}.')
+
+
+def _refuse_oversized(file: BinaryIO, source: Source) -> None:
+    """Looks before unpacking, since running out of memory in the reader would end the whole program."""
+    with zipfile.ZipFile(file) as archive:
+        unpacked = sum(part.file_size for part in archive.infolist())
+        if unpacked > min(_TOO_LARGE, max(_LARGE, _LIKELY_RATIO * source.size)):
+            raise InputError(
+                f"{source.name} unpacks to {unpacked / 1e9:.1f} GB, which is too much for a workbook "
+                "of its size. Save the sheet with the responses as CSV."
+            )
+        for name in archive.namelist():
+            if not name.startswith("xl/worksheets/"):
+                continue
+            with archive.open(name) as part:
+                last = _LAST_CELL.search(part.read(4096))
+            width = sum((letter - 64) * 26**at for at, letter in enumerate(last[1][::-1])) if last else 0
+            if last and width * int(last[2]) > limits.WORKBOOK_CELLS:
+                raise InputError(
+                    f"A sheet of {source.name} reaches to cell {last[1].decode()}{last[2].decode()}, past "
+                    f"the limit of {limits.WORKBOOK_CELLS:,} cells. Delete the rows and columns beyond "
+                    "the data, or save the sheet as CSV."
+                )
