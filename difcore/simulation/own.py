@@ -1,0 +1,99 @@
+"""A study of one's own. Each choice carries the label and help that users see."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+import numpy as np
+
+from difcore.errors import InputError
+from difcore.responses import Grouping, Responses
+from difcore.settings import Settings
+from difcore.simulation.model import MODERATE, Design
+from difcore.simulation.published import CLEAN_ITEMS, DIF_GUESSING
+from difcore.simulation.study import Condition, Study
+
+MAX_RESPONSES = 10_000_000  # in one data set
+GROUP, REFERENCE, FOCAL = "Group", "Reference", "Focal"
+# The paper's DIF items cross three slopes with three difficulties.
+DIF_ITEMS = tuple((a, b, DIF_GUESSING) for a in (1.0, 0.75, 1.25) for b in (0, 1, -1))
+
+
+def _choice(default: Any, label: str, help: str, **allowed: Any) -> Any:
+    return field(default=default, metadata={"label": label, "help": help, **allowed})
+
+
+@dataclass(frozen=True)
+class Scenario:
+    length: int = _choice(40, "Items", "The length of the test.", bounds=(5, 200))
+    n_reference: int = _choice(500, "Reference group", "Its examinees.", bounds=(2, 1_000_000))
+    n_focal: int = _choice(500, "Focal group", "Its examinees.", bounds=(2, 1_000_000))
+    focal_mean: float = _choice(
+        0.0, "Gap in ability", "In SDs; below 0, the focal group is the weaker.", bounds=(-3.0, 3.0)
+    )
+    dif_percent: int = _choice(20, "Items with DIF (%)", "Rounded to whole items.", bounds=(0, 100))
+    dif_size: float = _choice(
+        MODERATE,
+        "Size of DIF",
+        "The gap in difficulty, in SDs: 0.5 is moderate, 1 large.",
+        bounds=(0.05, 3.0),
+    )
+    direction: str = _choice(
+        "balanced",
+        "Direction",
+        "Balanced DIF favors each group in turn; one-sided DIF always favors the reference group.",
+        choices={"balanced": "Balanced", "one-sided": "One-sided"},
+    )
+    kind: str = _choice(
+        "uniform",
+        "Kind",
+        "Uniform DIF favors a group at every ability; non-uniform DIF favors one among the weak and the "
+        "other among the strong.",
+        choices={"uniform": "Uniform", "non-uniform": "Non-uniform"},
+    )
+
+    def __post_init__(self) -> None:
+        for each in fields(self):
+            value, about = getattr(self, each.name), each.metadata
+            if "choices" in about and value not in about["choices"]:
+                raise InputError(f"{about['label']} must be {' or '.join(about['choices'])}, not {value!r}.")
+            if "bounds" in about and not about["bounds"][0] <= value <= about["bounds"][1]:
+                low, high = about["bounds"]
+                raise InputError(f"{about['label']} must be from {low:,} to {high:,}, not {value:,}.")
+        if self.dif_percent and not self.dif_items:
+            raise InputError(
+                f"{self.dif_percent}% of {self.length} items is less than one item. Raise the share, or "
+                "make it 0."
+            )
+        if (responses := self.length * (self.n_reference + self.n_focal)) > MAX_RESPONSES:
+            raise InputError(
+                f"One such test holds {responses:,} responses, and at most {MAX_RESPONSES:,} are simulated. "
+                "Ask for fewer examinees or items."
+            )
+
+    @property
+    def dif_items(self) -> int:
+        return (self.length * self.dif_percent + 50) // 100
+
+    def design(self) -> Design:
+        """Clean items spread evenly over the paper's, then the DIF items in matched pairs."""
+        clean, turn = self.length - self.dif_items, np.arange(self.dif_items)
+        spread = (2 * np.arange(clean) + 1) * len(CLEAN_ITEMS) // max(2 * clean, 1)
+        a, b, c = np.vstack(
+            [np.array(CLEAN_ITEMS)[spread], np.array(DIF_ITEMS)[turn // 2 % len(DIF_ITEMS)]]
+        ).T
+        shift = np.concatenate([np.zeros(clean), self.dif_size * (-1) ** turn], dtype=float)
+        sizes = self.n_reference, self.n_focal
+        design = Design(a, b, c, shift, sizes, self.focal_mean, crossing=self.kind == "non-uniform")
+        return design.one_sided() if self.direction == "one-sided" else design
+
+    def study(self, settings: Mapping[str, Settings], replications: int = 100, seed: int = 1) -> Study:
+        return Study((Condition(vars(self), self.design()),), settings, replications, seed)
+
+
+def first_data_set(study: Study) -> Responses:
+    """The study's first replication. The names of the items that truly have DIF say so."""
+    design = study.conditions[0].design
+    items = tuple(name + " (DIF)" * bool(dif) for name, dif in zip(design.items, design.has_dif, strict=True))
+    grouping = Grouping((FOCAL, REFERENCE), np.repeat(np.array([1, 0], dtype=np.int16), design.sizes))
+    return Responses(items, design.draw(study.seed, 0, 0), {GROUP: grouping}, (0,) * len(items))

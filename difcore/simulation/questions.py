@@ -1,0 +1,219 @@
+"""The papers' open questions: for each a study, a table of its results and the sentence that they support."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from difcore.agreement import PAIRS, agreement, correlation
+from difcore.arrays import Bools
+from difcore.rules import flagged_by
+from difcore.settings import METHOD_NAMES, METHODS, PRESETS, Settings
+from difcore.simulation.gierl import LENGTH, paper_design
+from difcore.simulation.model import Design
+from difcore.simulation.outcome import VERDICT, Outcome, share
+from difcore.simulation.study import Condition, Results, Study
+
+SIZES = (250, 500, 1000)
+FOCAL_MEAN = -0.5
+PURIFICATIONS = {"none": "no purification", "two-step": "two-step", "iterative": "iterative"}
+RULES = {"any": "any method", "two": "at least two", "all": "all three"}
+POOLED = "all"
+
+
+@dataclass(frozen=True)
+class Question:
+    title: str
+    setup: str
+    conditions: tuple[Condition, ...]
+    settings: Mapping[str, Settings]
+    table: Callable[[Results], pd.DataFrame]
+    sentence: Callable[[pd.DataFrame], str]
+
+    def study(self, replications: int = 100, seed: int = 1) -> Study:
+        return Study(self.conditions, self.settings, replications, seed)
+
+
+def _design(percent: int, size: int) -> Design:
+    """The paper's test in which three quarters of the DIF is moderate."""
+    quarter = LENGTH * percent // 400
+    return paper_design(3 * quarter, quarter, size, FOCAL_MEAN)
+
+
+def _by_amount_and_size(*percents: int) -> tuple[Condition, ...]:
+    return tuple(
+        Condition({"dif_percent": percent, "n_per_group": size}, _design(percent, size))
+        for percent, size in product(percents, SIZES)
+    )
+
+
+def _purification_table(results: Results) -> pd.DataFrame:
+    rates = results.rates().rename(columns={"settings": "purify"})
+    return rates[rates.pop("method") == VERDICT].reset_index(drop=True)
+
+
+def _purification_sentence(table: pd.DataFrame) -> str:
+    def calls(direction: str, *percents: int) -> str:
+        rows = table[(table["direction"] == direction) & table["dif_percent"].isin(percents)]
+        wrong = rows.groupby("purify")["wrong_calls"].mean()
+        return "{:.1f}, {:.1f} and {:.1f}".format(*(wrong[name] for name in PURIFICATIONS))
+
+    return (
+        f"With one-sided DIF in 20–40% of the items, no, two-step and iterative purification get "
+        f"{calls('one-sided', 20, 40)} of {LENGTH} items wrong. With balanced DIF they get "
+        f"{calls('balanced', 20, 40)} wrong, and with one-sided DIF in 60% of the items "
+        f"{calls('one-sided', 60)}."
+    )
+
+
+def _nonuniform_table(results: Results) -> pd.DataFrame:
+    rows = []
+    for condition, outcomes in zip(results.study.conditions, results.outcomes, strict=True):
+        (outcome,), middle = outcomes.values(), condition.design.b == 0
+        kinds = {"crossing in the middle": middle, "crossing off-center": ~middle}
+        for kind, items in kinds.items() if condition.design.crossing else [("uniform", middle | ~middle)]:
+            rows += [
+                {"dif": kind, **condition.labels, "method": method}
+                | share("type_1_error", outcome.flags(method), ~outcome.has_dif)
+                | share("power", outcome.flags(method), outcome.has_dif & items)
+                for method in (*METHODS, "lr_nonuniform")
+            ]
+    return pd.DataFrame(rows)
+
+
+def _nonuniform_sentence(table: pd.DataFrame) -> str:
+    power = table[table["n_per_group"] == SIZES[-1]].set_index(["dif", "method"])["power"]
+
+    def usual(kind: str) -> str:
+        return _span(power.loc[kind].loc[list(METHODS)], ".0%")
+
+    return (
+        f"With {SIZES[-1]:,} per group, the three methods catch {usual('uniform')} of uniform DIF. Of "
+        f"non-uniform DIF as large they catch {usual('crossing off-center')} where the groups' curves cross "
+        f"off-center, and {usual('crossing in the middle')} where they cross in the middle. Logistic "
+        f"regression's non-uniform test catches {power['crossing off-center', 'lr_nonuniform']:.0%} and "
+        f"{power['crossing in the middle', 'lr_nonuniform']:.0%} of these."
+    )
+
+
+def _agreement_table(results: Results) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            **labels,
+            "methods": "+".join(pair),
+            "matching": matching.value,
+            "correlation": correlation(*(outcome.effects[method] for method in pair)).r,
+        }
+        for labels, _, outcome in results
+        for pair, matching in zip(PAIRS, agreement(outcome.classes).matching.values(), strict=True)
+    )
+
+
+def _agreement_sentence(table: pd.DataFrame) -> str:
+    def ends(factor: str, measure: str, form: str) -> str:
+        means = table.groupby(factor)[measure].mean()
+        return f"from {means.iloc[0]:{form}} to {means.iloc[-1]:{form}}"
+
+    return (
+        f"As the groups grow from {SIZES[0]} to {SIZES[-1]:,}, the share of flags that two methods have in "
+        f"common goes {ends('n_per_group', 'matching', '.0%')}, and the correlation of their effect sizes "
+        f"{ends('n_per_group', 'correlation', '.2f')}. As DIF spreads from 20% to 60% of the items, these "
+        f"go {ends('dif_percent', 'matching', '.0%')} and {ends('dif_percent', 'correlation', '.2f')}."
+    )
+
+
+def _selections(outcome: Outcome) -> Iterator[tuple[str, Bools]]:
+    """The items in each region of the Venn diagram, then those that each rule flags."""
+    for region, items in agreement(outcome.classes).regions.items():
+        yield "+".join(region), items
+    for rule in ("any", "two", "all"):  # purification is the same under every rule, so one run serves all
+        yield rule, flagged_by(outcome.classes, Settings(flag_rule=rule))
+
+
+def _regions_table(results: Results) -> pd.DataFrame:
+    rows = []
+    for size in (*SIZES, POOLED):
+        outcome = Outcome.pooled(
+            [each for labels, _, each in results if size in (labels["n_per_group"], POOLED)]
+        )
+        for name, items in _selections(outcome):
+            row = {"n_per_group": size, "flagged_by": name, "items_per_test": items.sum(axis=1).mean()}
+            rates = outcome.rates(items) if name in RULES else {}
+            calls = {key: value for key, value in rates.items() if not key.startswith(("type_1", "power"))}
+            rows.append(row | share("share_with_dif", outcome.has_dif, items) | calls)
+    return pd.DataFrame(rows)
+
+
+def _regions_sentence(table: pd.DataFrame) -> str:
+    pooled = table[table["n_per_group"] == POOLED].set_index("flagged_by")
+    truly = pooled["share_with_dif"]
+    two, one = truly.loc[["+".join(pair) for pair in PAIRS]], truly.loc[list(METHOD_NAMES)]
+    wrong = table[table["flagged_by"].isin(RULES)].pivot(
+        index="flagged_by", columns="n_per_group", values="wrong_calls"
+    )
+    best = ", ".join(f"{RULES[str(wrong[size].idxmin())]} at {size:,}" for size in SIZES)
+    overall = ", ".join(f"{wrong[POOLED][rule]:.1f} for {name}" for rule, name in RULES.items())
+    return (
+        f"Of the items that all three methods flag, {_span(truly.loc[['+'.join(METHODS)]], '.0%')} truly "
+        f"have DIF; of those that just two flag, {_span(two, '.0%')}; of those that just one flags, "
+        f"{_span(one, '.0%')}. Wrong calls per test are {overall}. By group size, the best rule is {best}."
+    )
+
+
+def _span(values: "pd.Series[float]", form: str) -> str:
+    if values.isna().all():
+        return "an unknown share"
+    low, high = (format(end, form) for end in (np.nanmin(values), np.nanmax(values)))
+    return low if low == high else f"{low.removesuffix('%')}–{high}"
+
+
+QUESTIONS = {
+    "purification": Question(
+        "Does purification matter?",
+        "Purification takes flagged items out of the score on which examinees are matched. Balanced DIF "
+        "favors each group on half of its items; one-sided DIF always favors the same group. 500 examinees "
+        "per group.",
+        tuple(
+            Condition({"direction": direction, "dif_percent": percent}, turn(_design(percent, 500)))
+            for direction, turn in (("balanced", replace), ("one-sided", Design.one_sided))
+            for percent in (20, 40, 60)
+        ),
+        {purify: Settings(purify=purify) for purify in ("none", "two-step", "iterative")},
+        _purification_table,
+        _purification_sentence,
+    ),
+    "non-uniform": Question(
+        "How do the methods fare with non-uniform DIF?",
+        "Non-uniform DIF favors one group among weak examinees and the other among strong ones, so the "
+        "groups' curves cross. A fifth of the items have DIF, with the same area between the curves as in "
+        "the paper.",
+        tuple(
+            Condition({"n_per_group": size}, replace(_design(20, size), crossing=crossing))
+            for crossing, size in product((False, True), SIZES)
+        ),
+        {"recommended": PRESETS["recommended"]},
+        _nonuniform_table,
+        _nonuniform_sentence,
+    ),
+    "agreement": Question(
+        "How does agreement move with group size and the amount of DIF?",
+        "The matching percentage is the share of two methods' flags that both raise. The correlation says "
+        "whether they agree on each item's size of DIF. Balanced DIF, analyzed as in the papers.",
+        _by_amount_and_size(20, 40, 60),
+        {"papers": PRESETS["papers"]},
+        _agreement_table,
+        _agreement_sentence,
+    ),
+    "regions": Question(
+        "Which flags are real, and which flag rule is best?",
+        "Each region of the Venn diagram holds the items that exactly those methods flag. A wrong call is a "
+        "false flag or a miss. Balanced DIF in 20% or 40% of the items; where DIF is rarer, fewer flags "
+        "are real.",
+        _by_amount_and_size(20, 40),
+        {"recommended": PRESETS["recommended"]},
+        _regions_table,
+        _regions_sentence,
+    ),
+}

@@ -1,0 +1,136 @@
+"""Runs a study: every condition's replications, in batches, under each of its settings."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from difcore.arrays import Bools
+from difcore.counts.sample import Sample
+from difcore.errors import InputError
+from difcore.settings import Settings
+from difcore.simulation.model import Design
+from difcore.simulation.outcome import VERDICT, Outcome
+
+MAX_REPLICATIONS = 10_000
+MAX_WORK = 10**10  # in the units of _work: a few minutes
+WORK_AT_ONCE = 6_000_000
+MAX_THREADS = 4  # the rest would wait for Python's lock
+
+Progress = Callable[[float], object]
+Labels = Mapping[str, str | float]
+
+
+@dataclass(frozen=True, eq=False)
+class Condition:
+    labels: Labels
+    design: Design
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """All `settings` are tried on the same data sets."""
+
+    conditions: tuple[Condition, ...]
+    settings: Mapping[str, Settings]
+    replications: int = 100
+    seed: int = 1
+
+    def __post_init__(self) -> None:
+        if not self.settings:
+            raise InputError("Choose at least one set of settings to try.")
+        if not 0 <= self.seed < 2**32:
+            raise InputError(f"The seed must be from 0 to {2**32 - 1:,}, not {self.seed}.")
+        if not 1 <= self.replications <= MAX_REPLICATIONS:
+            raise InputError(
+                f"Replications must be from 1 to {MAX_REPLICATIONS:,}, not {self.replications:,}."
+            )
+        smallest = min(min(condition.design.sizes) for condition in self.conditions)
+        if smallest < (needed := max(settings.min_group for settings in self.settings.values())):
+            raise InputError(
+                f"With {smallest:,} examinees in a group no item would be analyzed: "
+                f"the settings ask for at least {needed:,}. Make the group larger."
+            )
+        work = len(self.settings) * sum(_work(condition.design) for condition in self.conditions)
+        if self.replications > (room := MAX_WORK // work):
+            raise InputError(
+                f"This study is too large: {self.replications:,} replications would take too long, and at "
+                f"most {room:,} fit. Ask for fewer, or for fewer examinees, items or settings."
+            )
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """`outcomes[condition][name of the settings]`."""
+
+    study: Study
+    outcomes: tuple[Mapping[str, Outcome], ...]
+
+    def __iter__(self) -> Iterator[tuple[Labels, str, Outcome]]:
+        for condition, outcomes in zip(self.study.conditions, self.outcomes, strict=True):
+            for name, outcome in outcomes.items():
+                yield condition.labels, name, outcome
+
+    def rates(self) -> pd.DataFrame:
+        """A row per condition, settings and method; the method "verdict" is the settings' flag rule."""
+        return pd.DataFrame(
+            {**labels, "settings": name, "method": method, **outcome.rates(outcome.flags(method))}
+            for labels, name, outcome in self
+            for method in (*outcome.effects, *["lr_nonuniform"] * ("lr" in outcome.effects), VERDICT)
+        )
+
+
+def run(study: Study, progress: Progress | None = None, threads: int | None = None) -> Results:
+    """`progress` hears the share done, and cancels the run by raising."""
+    series = [[condition.design] * study.replications for condition in study.conditions]
+    found = simulate(series, list(study.settings.values()), study.seed, progress=progress, threads=threads)
+    return Results(study, tuple(dict(zip(study.settings, each, strict=True)) for each in found))
+
+
+def simulate(
+    series: Sequence[Sequence[Design]],
+    settings: Sequence[Settings],
+    seed: int,
+    *,
+    eligible: Bools | None = None,
+    progress: Progress | None = None,
+    threads: int | None = None,
+) -> list[list[Outcome]]:
+    """Outcomes [series][settings] of one data set per design. The designs of a series have one shape.
+
+    Each data set has its own random stream, and batches depend on the design alone, so the number of
+    threads changes nothing.
+    """
+
+    def analyze(number: int, batch: range) -> list[Outcome]:
+        designs = series[number][batch.start : batch.stop]
+        scores = np.stack([design.draw(seed, number, at) for at, design in zip(batch, designs, strict=True)])
+        sample = Sample.complete(designs[0].items, scores, designs[0].sizes[0])
+        has_dif = np.stack([design.has_dif for design in designs])
+        return [Outcome.of(sample, has_dif, each, eligible) for each in settings]
+
+    jobs = [(number, batch) for number, designs in enumerate(series) for batch in _batches(designs)]
+    parts: list[list[list[Outcome]]] = [[] for _ in series]
+    pool = ThreadPoolExecutor(threads or min(os.cpu_count() or 1, MAX_THREADS))
+    try:
+        futures = [pool.submit(analyze, *job) for job in jobs]
+        for done, ((number, _), future) in enumerate(zip(jobs, futures, strict=True), start=1):
+            parts[number].append(future.result())
+            if progress:
+                progress(done / len(jobs))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return [[Outcome.pooled(batches) for batches in zip(*part, strict=True)] for part in parts]
+
+
+def _work(design: Design) -> int:
+    """One replication's cost. Fitting an item at one score level takes about as long as 100 responses."""
+    return len(design.a) * (sum(design.sizes) + 100 * len(design.a))
+
+
+def _batches(designs: Sequence[Design]) -> list[range]:
+    count = min(-(-len(designs) * _work(designs[0]) // WORK_AT_ONCE), len(designs))
+    return [range(len(designs) * at // count, len(designs) * (at + 1) // count) for at in range(count)]
