@@ -106,8 +106,18 @@ def effects_of(items: pd.DataFrame, *, signed: bool = True) -> dict[str, Floats]
     }
 
 
+def kinds_of(items: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The rows of each kind of item that the test has. Their effects are on different scales."""
+    binary = items["score_range"] == 1
+    return {
+        kind: items[rows]
+        for kind, rows in (("Right/wrong", binary), ("Partial credit", ~binary))
+        if rows.any()
+    }
+
+
 def correlations_of(items: pd.DataFrame, *, signed: bool = True) -> dict[tuple[str, str], Correlation]:
-    """Give it one kind of item at a time: right/wrong and partial-credit effects have different scales."""
+    """For one kind of item."""
     effects = effects_of(items, signed=signed)
     return {(a, b): correlation(effects[a], effects[b]) for a, b in PAIRS}
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from difcore.limits import Limits, limits_of
 from difcore.plan import Pair, Plan
 from difcore.purification import purify
 from difcore.responses import Responses
-from difcore.results import results_table
+from difcore.results import Row, results_table, worst_first
 from difcore.settings import Settings
 
 
@@ -51,17 +52,21 @@ class Comparison:
         return limits_of(self.counts, self.settings)
 
     @cached_property
-    def worst_first(self) -> pd.DataFrame:
-        return self.items.sort_values("rank")
-
-    @cached_property
-    def flagged(self) -> tuple[str, ...]:
-        """The flagged items' names, worst first."""
-        return tuple(self.worst_first["item"][self.worst_first["verdict"] == "flagged"])
+    def rows(self) -> dict[str, Row]:
+        """Each item's row of the table, worst first."""
+        records = cast("list[Row]", self.items.to_dict("records"))
+        return {row["item"]: row for row in sorted(records, key=worst_first)}
 
     @cached_property
     def positions(self) -> dict[str, int]:
         return {item: position for position, item in enumerate(self.items["item"])}
+
+    @property
+    def flagged(self) -> tuple[str, ...]:
+        return self.with_verdict("flagged")
+
+    def with_verdict(self, verdict: str) -> tuple[str, ...]:
+        return tuple(item for item, row in self.rows.items() if row["verdict"] == verdict)
 
     def notes(self, reference: str, focal: str) -> list[str]:
         """What a reader of the results must know, in sentences that use these names for the groups."""

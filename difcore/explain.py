@@ -3,11 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
-
 from difcore.agreement import effects_of
 from difcore.analysis import Comparison
-from difcore.rules import upper_bound
 
 Obstacle = Literal["", "no estimate", "size", "significance", "size and significance", "log odds", "strict C"]
 
@@ -28,7 +25,7 @@ class Reason:
 def reasons(comparison: Comparison, item: str) -> tuple[Reason, ...]:
     """One for each method that ran, then one for non-uniform DIF if logistic regression did."""
     settings, rows = comparison.settings, comparison.items.iloc[[comparison.positions[item]]]
-    row = rows.iloc[0]
+    row = comparison.rows[item]
     sizes = {method: float(size[0]) for method, size in effects_of(rows, signed=False).items()}
     sizes["lr_nonuniform"] = row["lr_nonuniform_delta_r2"]
     found = []
@@ -39,12 +36,6 @@ def reasons(comparison: Comparison, item: str) -> tuple[Reason, ...]:
             obstacle = _obstacle(letter, size, cutoffs, significant=p < settings.alpha)
             found.append(Reason(method, letter, size, p, cutoffs, obstacle))
     return tuple(found)
-
-
-def largest_possible(comparison: Comparison, item: str) -> float:
-    """The largest Mantel-Haenszel effect that the data leave open: what makes an item inconclusive."""
-    row = comparison.items.iloc[comparison.positions[item]]
-    return float(upper_bound({name: np.array(value) for name, value in row.items() if isinstance(name, str)}))
 
 
 def _obstacle(letter: str, size: float, cutoffs: tuple[float, float], *, significant: bool) -> Obstacle:

@@ -1,5 +1,7 @@
 """One test's responses, as reading and simulation hand them to the analysis."""
 
+import hashlib
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -70,3 +72,13 @@ class Responses:
     def ranges(self) -> NDArray[np.int64]:
         """Each item's highest score: 1 for a right/wrong item."""
         return self.scores.max(axis=1, initial=1).astype(np.int64)
+
+    def fingerprint(self) -> str:
+        """A SHA-256 of all that the results depend on."""
+        labels = {name: grouping.labels for name, grouping in self.groupings.items()}
+        reliability = self.outside and self.outside.reliability
+        digest = hashlib.sha256(json.dumps([self.items, labels, reliability]).encode())
+        codes = (grouping.codes for grouping in self.groupings.values())
+        for array in (self.scores, *codes, self.weights, self.outside and self.outside.values):
+            digest.update(b"" if array is None else np.ascontiguousarray(array).data)
+        return digest.hexdigest()

@@ -1,5 +1,7 @@
 """The table of results: one row per item."""
 
+import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,8 @@ from difcore.plan import Pair
 from difcore.purification import Pass, Purified
 from difcore.rules import FLAGGED, LETTERS, NOT_ANALYZED, VERDICTS, B
 from difcore.settings import METHOD_NAMES, METHODS, Settings
+
+Row = Mapping[str, Any]
 
 STATISTICS = {
     "mh": ("mh_delta", "mh_se", "mh_chi2", "mh_p"),
@@ -46,18 +50,16 @@ def results_table(items: tuple[str, ...], pair: Pair, purified: Purified, settin
         "score_range": counts.ranges,
         "severity": ruling.severity[0],
         "flagged_unpurified": purified.flagged_at_first[0],
-        "rank": _ranks(purified.last),
     }
     return pd.DataFrame(columns, copy=False)
 
 
-def _ranks(last: Pass) -> Any:
-    """1 for the worst item: by verdict, highest class, number of methods that flag, then severity."""
-    ruling = last.ruling
-    classes = np.stack([ruling.classes[method][0] for method in METHODS])
-    gap = np.abs(np.nan_to_num(last.estimates["mh"].statistics["std_p_dif"][0]))
-    keys = (-gap, -ruling.severity[0], -(classes >= B).sum(axis=0), -classes.max(axis=0), ruling.verdict[0])
-    return np.argsort(np.lexsort(keys)) + 1
+def worst_first(row: Row) -> tuple[float, ...]:
+    """A sort key: by verdict, highest class, number of methods that flag, severity, then the gap."""
+    classes = [LETTERS.index(row[f"{method}_class"]) for method in METHODS]
+    gap = 0 if math.isnan(row["std_p_dif"]) else abs(row["std_p_dif"])
+    flags = sum(letter >= B for letter in classes)
+    return VERDICTS.index(row["verdict"]), -max(classes), -flags, -row["severity"], -gap
 
 
 def _notes(last: Pass, pair: Pair, settings: Settings) -> list[str]:

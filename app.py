@@ -1,0 +1,32 @@
+"""DIF Review's navigation."""
+
+import sys
+from pathlib import Path
+
+import streamlit as st
+
+HERE = Path(__file__).resolve().parent
+sys.path.insert(0, str(HERE))  # an installed copy keeps `pages` beside this file, out of site-packages
+
+from pages.components import frame, guard  # noqa: E402
+
+PAGES = {
+    "data": "Data",
+    "settings": "Settings",
+    "flagged": "Flagged items",
+    "item": "Item",
+    "agreement": "Agreement",
+    "effect_sizes": "Effect sizes",
+    "meeting": "Meeting",
+    "report": "Report",
+    "simulation": "Simulation",
+}
+
+
+def main() -> None:
+    st.set_page_config(page_title="DIF Review", layout="wide")
+    screens = [st.Page(HERE / "pages" / f"{name}.py", title=title) for name, title in PAGES.items()]
+    frame.run(st.navigation(screens, position="top"))
+
+
+app = st.App(main, middleware=guard.MIDDLEWARE, on_script_error=frame.apologize)

@@ -1,0 +1,1 @@
+"""A review: its tests, settings and decisions, and the file that keeps them."""

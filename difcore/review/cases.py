@@ -1,0 +1,122 @@
+"""A review's results: each comparison of each test, analysed once and then remembered."""
+
+import threading
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
+
+from difcore.analysis import Comparison
+from difcore.findings import Findings, findings_of
+from difcore.plan import Pair
+from difcore.responses import Responses
+from difcore.review.model import Review, Test
+from difcore.settings import Settings
+
+REMEMBERED = 3  # analyses per data set, so that going back to the last settings is instant
+
+_analyses: WeakKeyDictionary[Responses, dict[Hashable, tuple[Findings, ...]]] = WeakKeyDictionary()
+_lock = threading.Lock()
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """One comparison of one test, as people see it.
+
+    `names` are the reference and the focal group's, and `slots` their places among the review's groups.
+    """
+
+    test: Test
+    findings: Findings
+    names: tuple[str, str]
+    slots: tuple[int, int]
+    title: str
+
+    @property
+    def comparison(self) -> Comparison:
+        return self.findings.comparison
+
+    @property
+    def pair(self) -> Pair:
+        return self.comparison.pair
+
+    @property
+    def key(self) -> tuple[str, Pair]:
+        return self.test.id, self.pair
+
+    def name_of(self, label: str) -> str:
+        """A group's readable name; "" stays ""."""
+        return label and self.test.group_name(self.pair.group, label)
+
+
+@dataclass(frozen=True)
+class VerdictChange:
+    """`before` or `after` is "" for an item that is in the data on one side only."""
+
+    case: str
+    item: str
+    before: str
+    after: str
+
+
+def cases(review: Review) -> tuple[Case, ...]:
+    slots: dict[tuple[str, str], int] = {}
+    found: list[Case] = []
+    for test in review.tests:
+        for findings in _findings(test, review.settings):
+            pair = findings.comparison.pair
+            first, second = (
+                slots.setdefault((pair.group, label), len(slots)) for label in (pair.reference, pair.focal)
+            )
+            names = test.group_name(pair.group, pair.reference), test.group_name(pair.group, pair.focal)
+            title = f"{test.name}: " * (len(review.tests) > 1) + " and ".join(names)
+            if any(case.title == title for case in found):
+                title += f" ({pair.group}, {pair.focal})"
+            found.append(Case(test, findings, names, (first, second), title))
+    return tuple(found)
+
+
+def verdict_changes(before: Review, after: Review) -> tuple[VerdictChange, ...] | None:
+    """In the comparisons that both hold; None if none of those was analysed anew."""
+    earlier = {case.key: case.comparison for case in cases(before)}
+    redone = [case for case in cases(after) if earlier.get(case.key, case.comparison) is not case.comparison]
+    changes = []
+    for case in redone:
+        old, new = (
+            {item: row["verdict"] for item, row in each.rows.items()}
+            for each in (earlier[case.key], case.comparison)
+        )
+        changes += [
+            VerdictChange(case.title, item, old.get(item, ""), new.get(item, ""))
+            for item in new | old
+            if old.get(item) != new.get(item)
+        ]
+    return tuple(changes) if redone else None
+
+
+def reviewers_copy(review: Review) -> Review:
+    """With the findings in place of the examinees' rows."""
+    tests = (
+        replace(
+            test,
+            responses=None,
+            stored=_findings(test, review.settings),
+            source=replace(test.source, recipe={}),
+        )
+        for test in review.tests
+    )
+    return replace(review, tests=tuple(tests))
+
+
+def _findings(test: Test, settings: Settings) -> tuple[Findings, ...]:
+    if test.responses is None:
+        return test.stored
+    plan = test.plan
+    key = settings, plan.pairs, plan.not_in_anchor, tuple(plan.bundles.items())
+    with _lock:
+        known = _analyses.setdefault(test.responses, {})
+        known[key] = known.pop(key, None) or tuple(
+            findings_of(test.responses, pair, plan, settings) for pair in plan.pairs
+        )
+        if len(known) > REMEMBERED:
+            del known[next(iter(known))]
+        return known[key]

@@ -1,0 +1,32 @@
+"""What an item says, for the people who judge it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Image:
+    """A raster image. `media_type` is such as "image/png"."""
+
+    media_type: str
+    data: bytes = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Version:
+    """One language version of an item. Options are lettered A, B, … in order."""
+
+    passage: str = ""
+    text: str = ""
+    options: tuple[str, ...] = ()
+    key: str = ""
+    back_translation: str = ""
+    image: Image | None = None
+
+
+@dataclass(frozen=True)
+class ItemContent:
+    """`versions` are by the label of the group that saw them, or under "" if all saw the same."""
+
+    versions: Mapping[str, Version] = field(default_factory=dict)
+    area: str = ""

@@ -1,0 +1,142 @@
+"""The agenda, and the recording of decisions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from difcore.agreement import Share
+from difcore.errors import InputError
+from difcore.results import worst_first
+from difcore.review.cases import Case, cases
+from difcore.review.decisions import Decision, Expectation, Figures, Grounds, Outcome, now, standing
+from difcore.review.model import ItemKey, Review, Test
+
+WORDS = ("verdict", "favors", "mh_class", "sibtest_class", "lr_class")
+NUMBERS = (
+    *("n_reference", "n_focal", "std_p_dif", "mh_delta", "mh_smd", "mh_p"),
+    *("sibtest_beta", "sibtest_p", "lr_delta_r2", "lr_p"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """An item before the committee. `cases` are all of its test's comparisons that hold it, worst first;
+    there are none if new data no longer has the item."""
+
+    test: Test
+    item: str
+    cases: tuple[Case, ...]
+    skipped: bool = False
+
+    @property
+    def key(self) -> ItemKey:
+        return self.test.id, self.item
+
+    @property
+    def flagged_in(self) -> tuple[Case, ...]:
+        return tuple(case for case in self.cases if case.comparison.rows[self.item]["verdict"] == "flagged")
+
+    @property
+    def history(self) -> tuple[Decision, ...]:
+        return self.test.decisions.get(self.item, ())
+
+    @property
+    def decision(self) -> Decision | None:
+        return standing(self.history)
+
+    @property
+    def figures(self) -> tuple[Figures, ...]:
+        rows = ((case.pair, case.comparison.rows[self.item]) for case in self.cases)
+        return tuple(
+            Figures(pair, {name: row[name] for name in WORDS}, {name: float(row[name]) for name in NUMBERS})
+            for pair, row in rows
+        )
+
+    def on_earlier_results(self, decision: Decision) -> bool:
+        """Has a verdict, class or direction changed since, or a new comparison flagged the item?"""
+        then = {figures.pair: figures.words for figures in decision.figures}
+        today = {figures.pair: figures.words for figures in self.figures}
+        newly_flagged = any(case.pair not in then for case in self.flagged_in)
+        return newly_flagged or any(today.get(pair) != words for pair, words in then.items())
+
+
+def entry_for(review: Review, key: ItemKey, among: Sequence[Case] | None = None) -> Entry:
+    """`among` saves looking the review's cases up again."""
+    test_id, item = key
+    holding = [
+        case for case in among or cases(review) if case.test.id == test_id and item in case.comparison.rows
+    ]
+    ignored = set(review.agenda.ignored)
+    holding.sort(key=lambda case: (case.key in ignored, worst_first(case.comparison.rows[item])))
+    return Entry(review.test(test_id), item, tuple(holding), key in review.agenda.skipped)
+
+
+def agenda(review: Review) -> tuple[Entry, ...]:
+    """Each flagged item once, worst first, then those added or already decided; all in the chair's order."""
+    among, plan = cases(review), review.agenda
+    flags = [
+        (worst_first(case.comparison.rows[item]), (case.test.id, item))
+        for case in among
+        if case.key not in plan.ignored
+        for item in case.comparison.flagged
+    ]
+    known = {(test.id, item) for test in review.tests for item in test.source.items}
+    keys = [key for _, key in sorted(flags)] + [key for key in plan.added if key in known]
+    keys += [(test.id, item) for test in review.tests for item in test.decisions]
+    place = {key: number for number, key in enumerate(plan.order)}
+    ordered = sorted(dict.fromkeys(keys), key=lambda key: place.get(key, len(place)))
+    return tuple(entry_for(review, key, among) for key in ordered)
+
+
+def decide(
+    review: Review, seen: Entry, outcome: Outcome, grounds: Grounds, *, hidden: bool = False
+) -> Review:
+    """Appends a decision with the figures of the entry that was on screen, and locks the settings."""
+    kept = grounds if outcome == "revise" else replace(grounds, version="", wording="", assignee="")
+    decision = Decision(outcome, now(), review.recorder, kept, seen.figures, hidden)
+    return replace(save_draft(_appended(review, seen.key, decision), seen.key, grounds), locked=True)
+
+
+def undo(review: Review, key: ItemKey) -> Review:
+    if standing(review.test(key[0]).decisions.get(key[1], ())) is None:
+        raise InputError("This item has no decision to undo.")
+    return _appended(review, key, Decision("undo", now(), review.recorder))
+
+
+def save_draft(review: Review, key: ItemKey, grounds: Grounds) -> Review:
+    test_id, item = key
+    return review.with_test(test_id, drafts={**review.test(test_id).drafts, item: grounds})
+
+
+def expect(review: Review, case: Case, item: str, favors: str) -> Review:
+    """The first expectation stands: any later one would be made with the statistics in view."""
+    expectation = Expectation(case.pair, favors, now(), review.recorder)
+    return review.with_test(
+        case.test.id, expectations={item: expectation, **review.test(case.test.id).expectations}
+    )
+
+
+def expectations_met(review: Review) -> Share:
+    """How often the committee named the group that the statistics favour, or rightly named none.
+
+    An item that is flagged without a clear direction, or has no firm verdict, can't be judged.
+    """
+    rows = (
+        (expectation.favors, case.comparison.rows.get(item))
+        for case in cases(review)
+        for item, expectation in case.test.expectations.items()
+        if expectation.pair == case.pair
+    )
+    met = [
+        favors == row["favors"]
+        for favors, row in rows
+        if row and (row["favors"] or row["verdict"] == "clear")
+    ]
+    return Share(sum(met), len(met))
+
+
+def _appended(review: Review, key: ItemKey, decision: Decision) -> Review:
+    if not review.recorder:
+        raise InputError("Each decision records who entered it. Give your name first.")
+    test_id, item = key
+    decisions = review.test(test_id).decisions
+    return review.with_test(test_id, decisions={**decisions, item: (*decisions.get(item, ()), decision)})

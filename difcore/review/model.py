@@ -1,0 +1,174 @@
+"""The review: the app's whole state, as one value. Each change returns a new one."""
+
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from difcore.errors import InputError
+from difcore.findings import Findings
+from difcore.plan import Pair, Plan
+from difcore.responses import Responses
+from difcore.review.content import ItemContent
+from difcore.review.decisions import CAUSES, Decision, Event, Expectation, Grounds, now
+from difcore.settings import Settings
+
+ItemKey = tuple[str, str]  # a test's id and an item's name
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a test's data came from. `recipe` holds the choices by which it was read, as JSON data."""
+
+    name: str
+    fingerprint: str
+    examinees: int
+    items: tuple[str, ...]
+    lowest_scores: tuple[int, ...]
+    left_out: Mapping[str, int]
+    notes: tuple[str, ...]
+    weighted: bool
+    outside_score: tuple[str, float] | None
+    recipe: Mapping[str, Any]
+
+    @classmethod
+    def of(cls, responses: Responses, name: str, recipe: Mapping[str, Any]) -> Self:
+        outside = responses.outside and (responses.outside.name, responses.outside.reliability)
+        read = responses.items, responses.lowest_scores, responses.left_out, responses.notes
+        weighted = responses.weights is not None
+        return cls(name, responses.fingerprint(), responses.examinees, *read, weighted, outside, recipe)
+
+
+@dataclass(frozen=True)
+class Test:
+    """In a reviewer's copy `responses` is None, and `stored` holds the findings instead.
+
+    `group_names[column][label]` are the groups' readable names. The last four mappings are by item.
+    """
+
+    __test__ = False  # for pytest, which collects by name
+
+    id: str
+    name: str
+    source: Source
+    plan: Plan
+    responses: Responses | None
+    stored: tuple[Findings, ...] = ()
+    group_names: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    content: Mapping[str, ItemContent] = field(default_factory=dict)
+    decisions: Mapping[str, tuple[Decision, ...]] = field(default_factory=dict)
+    drafts: Mapping[str, Grounds] = field(default_factory=dict)
+    expectations: Mapping[str, Expectation] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls, name: str, responses: Responses, plan: Plan, source: str, recipe: Mapping[str, Any] | None = None
+    ) -> Self:
+        return cls(uuid.uuid4().hex, name, Source.of(responses, source, recipe or {}), plan, responses)
+
+    def group_name(self, column: str, label: str) -> str:
+        """A bare code such as 1 would read badly in a sentence, so it gets its column's name."""
+        plain = label if any(character.isalpha() for character in label) else f"{column} {label}"
+        return self.group_names.get(column, {}).get(label) or plain
+
+
+@dataclass(frozen=True)
+class Agenda:
+    """The chair's changes to the agenda that the flags suggest. `ignored` are comparisons left off it."""
+
+    ignored: tuple[tuple[str, Pair], ...] = ()
+    order: tuple[ItemKey, ...] = ()
+    added: tuple[ItemKey, ...] = ()
+    skipped: tuple[ItemKey, ...] = ()
+
+
+@dataclass(frozen=True)
+class Review:
+    """`recorder` enters the decisions. `blind` hides an item's statistics until an expectation is recorded."""
+
+    title: str
+    tests: tuple[Test, ...]
+    settings: Settings = field(default_factory=Settings)
+    locked: bool = False
+    agenda: Agenda = Agenda()
+    causes: tuple[str, ...] = CAUSES
+    attendees: tuple[str, ...] = ()
+    recorder: str = ""
+    blind: bool = False
+    events: tuple[Event, ...] = ()
+
+    @property
+    def is_copy(self) -> bool:
+        """Is this a reviewer's copy, whose data and settings are fixed?"""
+        return any(test.responses is None for test in self.tests)
+
+    @property
+    def finalized(self) -> Event | None:
+        return next((event for event in self.events if event.kind == "finalized"), None)
+
+    def test(self, test_id: str) -> Test:
+        for test in self.tests:
+            if test.id == test_id:
+                return test
+        raise InputError("That test was removed from the review in another window.")
+
+    def with_test(self, test_id: str, **changes: Any) -> Self:
+        changed = replace(self.test(test_id), **changes)
+        return replace(self, tests=tuple(changed if test.id == test_id else test for test in self.tests))
+
+    def with_settings(self, settings: Settings) -> Self:
+        self._require_responses()
+        if self.locked:
+            raise InputError(
+                "The settings are locked, because decisions were made under them. Unlock them first."
+            )
+        return replace(self, settings=settings)
+
+    def with_plan(self, test_id: str, plan: Plan) -> Self:
+        self._require_responses()
+        return self.with_test(test_id, plan=plan)
+
+    def add_test(self, test: Test) -> Self:
+        self._require_responses()
+        names = {other.name for other in self.tests}
+        candidates = (test.name, *(f"{test.name} ({number})" for number in range(2, len(names) + 2)))
+        name = next(name for name in candidates if name not in names)
+        return replace(self, tests=(*self.tests, replace(test, name=name)))
+
+    def remove_test(self, test_id: str) -> Self:
+        if self.test(test_id).decisions:
+            raise InputError("This test has recorded decisions, so it stays in the review.")
+        if len(self.tests) == 1:
+            raise InputError("A review needs at least one test. Delete the review instead.")
+        return replace(self, tests=tuple(test for test in self.tests if test.id != test_id))
+
+    def replace_data(self, test_id: str, new: Test) -> Self:
+        """Takes the data and comparisons of `new`, and keeps the names, content, bundles and decisions."""
+        self._require_responses()
+        old, items = self.test(test_id), set(new.source.items)
+        bundles = {
+            name: tuple(filter(items.__contains__, bundle)) for name, bundle in old.plan.bundles.items()
+        }
+        plan = replace(
+            new.plan, bundles={name: kept for name, kept in bundles.items() if kept} | {**new.plan.bundles}
+        )
+        names = {**old.group_names, **new.group_names}
+        changed = self.with_test(
+            test_id, source=new.source, responses=new.responses, plan=plan, group_names=names
+        )
+        if new.source.fingerprint == old.source.fingerprint:
+            return changed
+        return changed._logged(Event("data replaced", now(), self.recorder, f"{old.name}: {new.source.name}"))
+
+    def unlock(self, reason: str) -> Self:
+        return replace(self, locked=False)._logged(Event("unlocked", now(), self.recorder, reason))
+
+    def finalize(self) -> Self:
+        return self if self.finalized else self._logged(Event("finalized", now(), self.recorder))
+
+    def _logged(self, event: Event) -> Self:
+        return replace(self, events=(*self.events, event))
+
+    def _require_responses(self) -> None:
+        if self.is_copy:
+            raise InputError("This is a reviewer's copy: its data and settings are fixed.")
