@@ -1,0 +1,1 @@
+"""The dashboard: one short module per screen."""

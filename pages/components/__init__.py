@@ -1,0 +1,1 @@
+"""Widgets that screens share, and the one home of state."""

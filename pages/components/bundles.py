@@ -1,0 +1,113 @@
+"""Bundles of items: their results, and making them."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from difcore.analysis import Analysis
+from difcore.review.cases import Case
+from difcore.review.model import Test
+from pages.components import state, widgets
+from pages.figures.overview import bundle_effects
+from pages.style.numbers import DASH, decimal, p_value
+
+
+def results(case: Case) -> None:
+    bundles = case.comparison.bundles
+    if not bundles:
+        st.caption(
+            "Items that share a passage or a topic can each lean one way too little to be flagged, and still "
+            "add up. Group them, and SIBTEST tests their sum."
+        )
+        return
+    widgets.show_items(bundle_effects(case), f"bundles {state.case_id(case)}")
+    rows = [
+        {
+            "Bundle": bundle.name,
+            "Items": len(bundle.items),
+            "Easier for": case.names[0]
+            if bundle.low > 0
+            else case.names[1]
+            if bundle.high < 0
+            else "Neither, as far as can be told",
+            "β, in points": decimal(bundle.beta),
+            "95% interval": f"{decimal(bundle.low)} to {decimal(bundle.high)}",
+            "Significance": p_value(bundle.p),
+        }
+        if bundle.se > 0
+        else {"Bundle": bundle.name, "Items": len(bundle.items), "Easier for": "No estimate"}
+        for bundle in bundles
+    ]
+    widgets.table(pd.DataFrame(rows).fillna(DASH))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(
+            "In the table a positive β is harder for the focal group. Bundles get no letter: no cut-offs are published."
+        )
+        widgets.downloads(f"{case.title} bundles", lambda: {"Bundles": Analysis((case.comparison,)).bundles})
+
+
+def editor(test: Test) -> None:
+    if test.responses is None:
+        return
+    with st.form(state.key("new bundle", test.id), clear_on_submit=True, border=False):
+        row = st.container(horizontal=True, vertical_alignment="bottom")
+        name = row.text_input("Name of the bundle", width=220).strip()
+        items = row.multiselect("Its items", test.source.items)
+        if row.form_submit_button("Add the bundle"):
+            if not (name and items):
+                st.error("Give the bundle a name and at least one item.")
+            elif _save(test, {**test.plan.bundles, name: tuple(items)}):
+                st.rerun()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        for label, found in _from_content(test).items():
+            st.button(f"One bundle per {label}", on_click=_save, args=[test, {**test.plan.bundles, **found}])
+        with st.popover("From a table of items"):
+            _from_table(test)
+        if test.plan.bundles:
+            keep = partial(_keep, test)
+            widgets.bound(
+                st.multiselect, "Bundles", list(test.plan.bundles), keep, options=list(test.plan.bundles)
+            )
+
+
+def _from_content(test: Test) -> dict[str, dict[str, tuple[str, ...]]]:
+    content = {item: test.content[item] for item in test.source.items if item in test.content}
+    passages = {
+        item: next((each.passage for each in about.versions.values()), "") for item, about in content.items()
+    }
+    numbered = {
+        text: f"Passage {number}"
+        for number, text in enumerate(dict.fromkeys(filter(None, passages.values())), 1)
+    }
+    found = {
+        "content area": _grouped({item: about.area for item, about in content.items()}),
+        "passage": _grouped({item: numbered.get(text, "") for item, text in passages.items()}),
+    }
+    return {label: bundles for label, bundles in found.items() if bundles}
+
+
+def _from_table(test: Test) -> None:
+    st.caption("PLACEHOLDER")
+
+
+def _grouped(names: Mapping[str, str]) -> dict[str, tuple[str, ...]]:
+    return {
+        name: tuple(item for item in names if names[item] == name)
+        for name in dict.fromkeys(names.values())
+        if name
+    }
+
+
+def _keep(test: Test, names: list[str]) -> None:
+    _save(test, {name: test.plan.bundles[name] for name in names})
+
+
+def _save(test: Test, bundles: Mapping[str, tuple[str, ...]]) -> bool:
+    saved = state.change(
+        lambda review: review.with_plan(test.id, replace(review.test(test.id).plan, bundles=bundles))
+    )
+    state.take_verdict_changes()  # bundles change none
+    return saved

@@ -1,0 +1,179 @@
+"""The parts of the Item page."""
+
+import math
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from difcore.curves import band_width, item_curves
+from difcore.explain import reasons
+from difcore.review.cases import Case
+from pages.components import state, widgets
+from pages.figures import curves
+from pages.reports import html
+from pages.style import reasons as explained
+from pages.style.numbers import decimal, percent
+from pages.style.text import markdown_safe, shortened
+from pages.style.wording import CLASS_WORDS, LETTERS_EXPLAINED, VERDICT_WORDS, item_sentence
+
+BANDS = {"Fine": 60, "Wider": 16, "Widest": 7}  # the most points on a curve
+GRID_PAGE = 12
+
+
+def navigator(case: Case, item: str) -> str | None:
+    """Previous and next go worst first. Returns the chosen view."""
+    rows = case.comparison.rows
+    order = list(rows)
+    here = order.index(item)
+
+    def move(name: str) -> None:
+        state.move(item=state.short_id(name))
+        st.session_state[state.key("item view")] = "One item"
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for label, step, icon in (("Previous", -1, "chevron_left"), ("Next", 1, "chevron_right")):
+            there = min(max(here + step, 0), len(order) - 1)
+            st.button(
+                label, on_click=move, args=[order[there]], disabled=there == here, icon=f":material/{icon}:"
+            )
+        names = {name: f"{name} · {VERDICT_WORDS[row['verdict']]}" for name, row in rows.items()}
+        widgets.bound(
+            st.selectbox,
+            "Item",
+            item,
+            move,
+            options=order,
+            format_func=names.get,
+            label_visibility="collapsed",
+            width=320,
+        )
+        st.caption(f"{here + 1} of {len(order)}, worst first")
+        st.session_state.setdefault(state.key("item view"), "One item")
+        views = ["One item", "All flagged"]
+        return st.segmented_control(
+            "View", views, required=True, key=state.key("item view"), label_visibility="collapsed"
+        )
+
+
+def curves_with_options(case: Case, item: str) -> None:
+    counts, place = case.comparison.counts, st.container()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        extras = ["Fitted curves", "Difference", "Counts"]
+        kept = {"persist_state": "session", "label_visibility": "collapsed"}
+        shown = st.pills("Also show", extras, selection_mode="multi", key="curve extras", **kept)  # type: ignore[call-overload]
+        st.space("stretch")
+        st.caption("Score bands", width="content")
+        bands = st.segmented_control(
+            "Score bands", list(BANDS), default="Fine", required=True, key="bands", **kept
+        )  # type: ignore[call-overload]
+    width = band_width(counts, BANDS[bands])
+    if bands != "Fine":  # on a short test too, wider means wider
+        width = max(width, list(BANDS).index(bands) + 1)
+    with place:
+        widgets.show(
+            curves.curves(case, item, width=width, fitted="Fitted curves" in shown, height=370), "curves"
+        )
+    st.caption(curves.HOW_TO_READ)
+    if "Fitted curves" in shown and not case.comparison.rows[item]["lr_class"]:
+        st.caption("Logistic regression gives this item no letter, so its fitted curves may be missing.")
+    if "Difference" in shown:
+        widgets.show(curves.difference(case, item, width=width), "difference")
+    if "Counts" in shown:
+        _counts(case, item, width)
+
+
+def facts(case: Case, item: str) -> None:
+    comparison, position = case.comparison, case.comparison.positions[item]
+    row, omits = comparison.rows[item], case.findings.omit_rates
+    table = {"": list(case.names), "Saw the item": [f"{size:,}" for size in comparison.counts.seen[position]]}
+    if np.nansum(omits):
+        table["Left it blank"] = [percent(rate, 1) for rate in omits[position]]
+    widgets.table(pd.DataFrame(table))
+    said = [f"Content area: {about.area}."] if (about := case.test.content.get(item)) and about.area else []
+    if (
+        comparison.settings.purify != "none"
+        and not comparison.counts.outside
+        and row["verdict"] != "not analyzed"
+    ):
+        then, now = row["flagged_unpurified"], row["verdict"] == "flagged"
+        flagged = (
+            ("flagged too" if now else "flagged") if then else "not flagged" if now else "not flagged either"
+        )
+        said.append(f"Without purification it is {flagged}.")
+        said.append(
+            f"It is {'part of' if row['in_matching_score'] else 'left out of'} the other items' matching score."
+        )
+    widgets.say(" ".join(said), "aside")
+    widgets.say(row["note"] if row["verdict"] != "not analyzed" else "", "caution")
+
+
+def letters_explained(case: Case, item: str) -> None:
+    row, found = case.comparison.rows[item], reasons(case.comparison, item)
+    if row["verdict"] == "not analyzed":
+        return
+    partial = row["score_range"] > 1
+    st.subheader("Why these letters", anchor=False)
+    widgets.say(explained.disagreement(found, partial_credit=partial), "caution")
+    for reason, column in zip(found, st.columns(len(found), border=True), strict=True):
+        with column:
+            meaning = "unproven" if reason.obstacle == "significance" else CLASS_WORDS[reason.letter]
+            st.html(f"<b>{explained.NAMES[reason.method]}</b><br>{html.letter(reason.letter)} {meaning}")
+            widgets.say(explained.why(reason, case.comparison.settings, partial_credit=partial), "aside")
+    st.caption(
+        f"{LETTERS_EXPLAINED} Non-uniform DIF is a gap that grows, shrinks or reverses along the score."
+    )
+
+
+def wrong_options(case: Case, item: str) -> None:
+    comparison = case.comparison
+    options = case.findings.wrong_options(comparison.positions[item], band_width(comparison.counts, 10))
+    if not options:
+        return
+    st.subheader("Which wrong option did each group go for?", anchor=False)
+    st.caption("An option that draws one group more, at the same score, often points to the cause.")
+    top = min(1.02, 0.1 + max(np.nanmax(shares.mean) for shares in options.values()))
+    columns = [column for _ in range(0, len(options), 3) for column in st.columns(3)]
+    for number, (name, shares) in enumerate(options.items()):
+        with columns[number]:
+            widgets.say(f"Option {name}")
+            widgets.show(curves.wrong_option(case, shares, top), f"option {number}")
+
+
+def flagged_grid(case: Case) -> None:
+    flagged, width = case.comparison.flagged, band_width(case.comparison.counts, 12)
+    if not flagged:
+        st.info("No item is flagged in this comparison.")
+        return
+    pages = math.ceil(len(flagged) / GRID_PAGE)
+    page = st.pagination(pages, key=state.key("curves page", str(pages))) if pages > 1 else 1
+    shown = flagged[(page - 1) * GRID_PAGE : page * GRID_PAGE]
+    columns = [column for _ in range(0, len(shown), 3) for column in st.columns(3)]
+    for number, item in enumerate(shown):
+        with columns[number].container(border=True, height="stretch"):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                if st.button(markdown_safe(shortened(item, 18)), key=f"open {number}"):
+                    state.open_item(item)
+                st.html(html.letters(case, item))
+            widgets.show(curves.curves(case, item, width=width, font=13, height=230), f"grid {number}")
+            widgets.say(item_sentence(case, item), "aside")
+
+
+def _counts(case: Case, item: str, width: int) -> None:
+    counts, position = case.comparison.counts, case.comparison.positions[item]
+    bands, binary = item_curves(counts, position, width), counts.ranges[position] == 1
+    as_counted = width == 1 and counts.forms.max() == 0 and not case.test.source.weighted
+    columns = [("", curves.band_names(bands))]
+    for name, people, means in zip(case.names, bands.people, bands.mean, strict=True):
+        columns.append((f"{name}: examinees", [f"{size:,.0f}" for size in people]))
+        if binary and as_counted:
+            columns.append(("Correct", [f"{right:,.0f}" for right in np.nan_to_num(people * means)]))
+        lowest = 0 if binary else case.test.source.lowest_scores[position]
+        columns.append(("Proportion" if binary else "Mean score", [decimal(mean + lowest) for mean in means]))
+    titles, cells = zip(*columns, strict=True)
+    with st.container(height=360, border=False):
+        widgets.table(pd.DataFrame(list(zip(*cells, strict=True)), columns=list(titles)))
+    if not as_counted:
+        st.caption(
+            "Within a row, both groups are averaged over the score levels that they share, with the focal group's weights."
+        )

@@ -1,0 +1,119 @@
+"""The widgets of the Settings page, made from each setting's own label, help and allowed values."""
+
+from collections.abc import Sequence
+from dataclasses import fields, replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from difcore.review.cases import Case
+from difcore.review.model import Review
+from difcore.settings import PRESETS, Settings
+from pages.components import state, widgets
+from pages.style.wording import PRESET_NAMES
+
+COMMON = ("methods", "flag_rule", "purify", "alpha")
+SECTIONS = {
+    "mh": "Mantel-Haenszel",
+    "sibtest": "SIBTEST",
+    "lr": "Logistic regression",
+    "smd": "Partial-credit items",
+    "ordinal": "Partial-credit items",
+}
+PRESET_HELP = {
+    "recommended": "All three methods, with purification and safeguards for unequal groups.",
+    "papers": "All three methods exactly as the two papers ran them, without purification.",
+    "ets": "Mantel-Haenszel alone, purified once, with ETS's stricter rule for C.",
+    None: "Your own settings. Choose a preset to go back to it.",
+}
+ABOUT = {setting.name: setting.metadata for setting in fields(Settings)}
+
+
+def lock_notice(review: Review) -> bool:
+    """Says why the settings can't be changed, if so, and offers to unlock them."""
+    if review.is_copy:
+        st.info("This is a reviewer's copy, so its settings are fixed.", icon=":material/lock:")
+    elif review.locked:
+        st.info("The settings are locked, because decisions were made under them.", icon=":material/lock:")
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            reason = st.text_input("Why unlock them? This goes in the minutes.", key=state.key("unlock"))
+            if st.button("Unlock") and state.change(lambda stored: stored.unlock(reason.strip())):
+                st.rerun()
+    return review.is_copy or review.locked
+
+
+def presets(settings: Settings, *, disabled: bool) -> None:
+    current = next((name for name, preset in PRESETS.items() if preset == settings), None)
+    widgets.bound(
+        st.segmented_control,
+        "Preset",
+        current,
+        lambda name: name and state.change(lambda review: review.with_settings(PRESETS[name])),
+        options=PRESET_NAMES,
+        format_func=PRESET_NAMES.get,
+        disabled=disabled,
+    )
+    st.caption(PRESET_HELP[current])
+
+
+def common(settings: Settings, *, disabled: bool) -> None:
+    _setting(COMMON[0], settings, disabled)
+    _grid(COMMON[1:], settings, disabled, columns=3)
+
+
+def folded(settings: Settings, *, disabled: bool) -> None:
+    sections: dict[str, list[str]] = {}
+    for name in ABOUT:
+        if name not in COMMON:
+            sections.setdefault(SECTIONS.get(name.split("_")[0], "More rules"), []).append(name)
+    if not any(case.comparison.counts.ranges.max() > 1 for case in state.cases()):
+        del sections[SECTIONS["smd"]]
+    for title, names in sections.items():
+        with st.expander(title):
+            _grid(names, settings, disabled, columns=2)
+
+
+def tally(cases: Sequence[Case]) -> None:
+    verdicts = {
+        "Flagged": "flagged",
+        "Too few to tell": "inconclusive",
+        "Not analyzed": "not analyzed",
+        "Clear": "clear",
+    }
+    rows = [
+        [case.title, *(len(case.comparison.with_verdict(verdict)) for verdict in verdicts.values())]
+        for case in cases
+    ]
+    widgets.table(pd.DataFrame(rows, columns=["Comparison", *verdicts]))
+
+
+def _grid(names: Sequence[str], settings: Settings, disabled: bool, *, columns: int) -> None:
+    for start in range(0, len(names), columns):
+        for name, column in zip(names[start : start + columns], st.columns(columns), strict=False):
+            with column:
+                _setting(name, settings, disabled)
+
+
+def _setting(name: str, settings: Settings, disabled: bool) -> None:
+    about, value = ABOUT[name], getattr(settings, name)
+    widget: Any = st.toggle
+    options: dict[str, Any] = {}
+    if "choices" in about:
+        widget, options = st.selectbox, {"options": about["choices"], "format_func": about["choices"].get}
+        if isinstance(value, tuple):
+            widget, value, options = st.pills, list(value), options | {"selection_mode": "multi"}
+    elif "bounds" in about:
+        widget, options = st.number_input, dict(zip(("min_value", "max_value"), about["bounds"], strict=True))
+        if isinstance(getattr(Settings, name), float):
+            value, options = float(value), options | {"format": "%g", "step": 0.1 if value >= 0.5 else 0.005}
+
+    def apply(entered: Any) -> None:
+        entered = (
+            round(entered, 9) if isinstance(entered, float) else entered
+        )  # stepping leaves 0.055000000000000004
+        state.change(lambda review: review.with_settings(replace(review.settings, **{name: entered})))
+
+    with st.container(gap="xxsmall"):
+        widgets.bound(widget, about["label"], value, apply, name, disabled=disabled, **options)
+        st.caption(about["help"])

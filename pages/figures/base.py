@@ -1,0 +1,71 @@
+"""What all figures share. Users' text goes through `plotly_safe`, and never into a hover template."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import plotly.graph_objects as go
+
+from pages.style import colors
+
+FONT = '"Source Sans", "Source Sans Pro", system-ui, sans-serif'
+CONFIG = {"displayModeBar": False, "showSendToCloud": False, "responsive": True}
+
+
+def figure(
+    traces: Iterable[dict[str, Any]], *, font: int = 15, height: int | None = 380, **layout: Any
+) -> go.Figure:
+    """Traces and layout are plain dicts: built in one go, a figure is several times quicker."""
+    defaults = {
+        "template": {"layout": {}},
+        "height": height,
+        "font": {"family": FONT, "size": font, "color": colors.INK},
+        "margin": {"l": 10, "r": 10, "t": 10, "b": 10},
+        "legend": {
+            "orientation": "h",
+            "x": 0,
+            "y": 1,
+            "yanchor": "bottom",
+            "itemsizing": "constant",
+            "itemclick": False,
+        },
+        "hoverlabel": {"font": {"family": FONT, "size": font}, "bgcolor": "white", "align": "left"},
+        "hovermode": "closest",
+        "dragmode": False,
+        "plot_bgcolor": "white",
+        "paper_bgcolor": "white",
+    }
+    return go.Figure({"data": list(traces), "layout": defaults | layout}, _validate=False)
+
+
+def axis(title: str = "", **options: Any) -> dict[str, Any]:
+    defaults = {"automargin": True, "gridcolor": colors.GRID, "zeroline": False, "fixedrange": True}
+    return {"title": {"text": title, "standoff": 8}, **defaults, **options}
+
+
+def label(text: str, x: float, y: float, **options: Any) -> dict[str, Any]:
+    """An annotation, by default placed in shares of the plot's width and height."""
+    return {"text": text, "x": x, "y": y, "xref": "paper", "yref": "paper", "showarrow": False, **options}
+
+
+def rule(
+    *, x: float | None = None, y: float | None = None, dash: str = "solid", color: str = colors.MUTED
+) -> dict[str, Any]:
+    """A line across the whole plot."""
+    across = {"x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1}
+    along = {"y0": y, "y1": y, "xref": "paper", "x0": 0, "x1": 1}
+    line = {"color": color, "width": 1, "dash": dash}
+    return {"type": "line", "layer": "below", "line": line, **(along if x is None else across)}
+
+
+def ends(names: tuple[str, str], slots: tuple[int, int]) -> list[dict[str, Any]]:
+    """Says which group the top and the bottom of a figure favour. The names must be safe already."""
+    (reference, focal), (below, above) = names, map(colors.group_color, slots)
+    inside = {"xanchor": "left", "bgcolor": "rgba(255,255,255,0.75)"}
+    return [
+        label(f"<b>↑ Easier for {focal}</b>", 0, 1, yanchor="top", font={"color": above}, **inside),
+        label(f"<b>↓ Easier for {reference}</b>", 0, 0, yanchor="bottom", font={"color": below}, **inside),
+    ]
+
+
+# Plotly dims the other points when one is clicked; here a click opens something instead.
+NO_DIMMING = {"unselected": {"marker": {"opacity": 1}, "textfont": {"color": colors.INK}}}

@@ -1,0 +1,151 @@
+"""An item's curves: how each group does on it along the matching score."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from difcore.arrays import Bools, Floats
+from difcore.curves import THIN, Curves, item_curves
+from difcore.methods.logistic import fitted_means
+from difcore.review.cases import Case
+from pages.figures.base import axis, ends, figure, rule
+from pages.style import colors
+from pages.style.numbers import decimal
+from pages.style.text import counted, plotly_safe
+
+HOW_TO_READ = (
+    "Each point compares examinees with the same score; where the lines part, the item works differently. "
+    f"Larger points hold more examinees, hollow ones fewer than {THIN}. Shading and bars are 95% intervals."
+)
+
+
+def curves(
+    case: Case, item: str, *, width: int = 1, fitted: bool = False, font: int = 15, height: int | None = 400
+) -> go.Figure:
+    """`width` is the number of score levels in a band."""
+    counts, position = case.comparison.counts, case.comparison.positions[item]
+    points = int(counts.ranges[position])
+    lowest = case.test.source.lowest_scores[position] if points > 1 else 0
+    traces = _groups(case, item_curves(counts, position, width), font, lowest, joined=not fitted)
+    if fitted:
+        for means, slot in zip(fitted_means(counts, position), case.slots, strict=True):
+            line = {"color": colors.group_color(slot), "width": 2.5}
+            traces.append(_line(counts.score, means + lowest, line) | {"connectgaps": True})
+    limits = [lowest - 0.04 * points, lowest + 1.04 * points]
+    y = axis("Mean score" if points > 1 else "Proportion correct", range=limits)
+    return figure(traces, font=font, height=height, xaxis=_score_axis(case), yaxis=y)
+
+
+def difference(case: Case, item: str, *, width: int = 1) -> go.Figure:
+    counts, position = case.comparison.counts, case.comparison.positions[item]
+    bands, binary = item_curves(counts, position, width), counts.ranges[position] == 1
+    gap, low, high = (values * (100 if binary else 1) for values in bands.difference())
+    thin, people = bands.thin.any(axis=0), bands.people.sum(axis=0)
+    hover = [
+        f"{name}<br>Gap {decimal(value, 0 if binary else 2, signed=True)}"
+        for name, value in zip(band_names(bands), gap, strict=True)
+    ]
+    marker = {"size": _sizes(people, people.max(initial=1), 15), "symbol": "circle"}
+    traces = _series(bands.score, gap, low, high, thin, colors.INK, marker, hover, joined=True)
+    firm = np.abs(np.concatenate([low[~thin], high[~thin]]) if (~thin).any() else gap)
+    reach = 1.25 * max(np.nanmax(firm, initial=0), 10 if binary else 0.2)
+    y = axis("Gap per 100 examinees" if binary else "Gap in mean score", range=[-reach, reach])
+    notes = {"shapes": [rule(y=0)], "annotations": ends(safe_names(case), case.slots)}
+    return figure(traces, height=300, xaxis=_score_axis(case), yaxis=y, showlegend=False, **notes)
+
+
+def wrong_option(case: Case, shares: Curves, top: float) -> go.Figure:
+    y = axis("Chose it", range=[-0.02, top], tickformat=".0%")
+    return figure(_groups(case, shares, 13, 0), font=13, height=240, xaxis=_score_axis(case), yaxis=y)
+
+
+def safe_names(case: Case) -> tuple[str, str]:
+    return plotly_safe(case.names[0], 28), plotly_safe(case.names[1], 28)
+
+
+def band_names(bands: Curves) -> list[str]:
+    edges = zip(bands.first, bands.last, strict=True)
+    return [f"Score {first:.4g}" + f" to {last:.4g}" * bool(last > first) for first, last in edges]
+
+
+def _score_axis(case: Case) -> dict[str, Any]:
+    counts, outside = case.comparison.counts, case.test.source.outside_score
+    title = "Score in own booklet" if counts.forms.max() > 0 else "Matching score"
+    return axis(
+        plotly_safe(outside[0], 40) if counts.outside and outside else title, showgrid=False, ticks="outside"
+    )
+
+
+def _groups(
+    case: Case, bands: Curves, font: int, lowest: int, *, joined: bool = True
+) -> list[dict[str, Any]]:
+    traces = []
+    for group, (name, slot) in enumerate(zip(safe_names(case), case.slots, strict=True)):
+        mean, low, high = (values[group] + lowest for values in (bands.mean, bands.low, bands.high))
+        color, symbol = colors.group_color(slot), colors.group_marker(slot)
+        hover = [
+            f"<b>{name}</b><br>{band}<br>{decimal(value)} among {counted(int(people), 'examinee')}"
+            for band, value, people in zip(band_names(bands), mean, bands.people[group], strict=True)
+        ]
+        marker = {"size": _sizes(bands.people[group], bands.people.max(initial=1), font), "symbol": symbol}
+        traces += _series(
+            bands.score, mean, low, high, bands.thin[group], color, marker, hover, joined=joined
+        )
+        key = {"x": [None], "y": [None], "name": name, "showlegend": True}
+        traces.append(
+            key | {"type": "scatter", "mode": "markers", "marker": {"color": color, "symbol": symbol}}
+        )
+    return traces
+
+
+def _sizes(people: Floats, most: float, font: int) -> Floats:
+    return font * (0.35 + 0.6 * np.sqrt(people / most))
+
+
+def _series(
+    x: Floats,
+    y: Floats,
+    low: Floats,
+    high: Floats,
+    thin: Bools,
+    color: str,
+    marker: dict[str, Any],
+    hover: list[str],
+    *,
+    joined: bool,
+) -> list[dict[str, Any]]:
+    """Firm points are solid, on a line in a shaded interval. Thin ones are hollow, with faint bars."""
+    present = ~np.isnan(y)
+    firm, weak = present & ~thin, present & thin
+
+    def points(which: Bools, style: dict[str, Any]) -> dict[str, Any]:
+        text = [line for line, shown in zip(hover, which, strict=True) if shown]
+        placed = {"x": x[which].tolist(), "y": y[which].tolist(), "hovertext": text, "hoverinfo": "text"}
+        marks = marker | {"size": marker["size"][which].tolist()} | style
+        return placed | {"type": "scatter", "mode": "markers", "marker": marks, "showlegend": False}
+
+    ribbon = _line(np.r_[x[firm], x[firm][::-1]], np.r_[high[firm], low[firm][::-1]], {"width": 0})
+    bars = {
+        "array": (high - y)[weak].tolist(),
+        "arrayminus": (y - low)[weak].tolist(),
+        "width": 0,
+        "thickness": 1,
+    }
+    faint = colors.translucent(color, 0.45)
+    lines = [
+        _line(x[present], y[present], {"color": faint, "width": 1, "dash": "dot"}),
+        _line(x[firm], y[firm], {"color": color, "width": 2.5}),
+    ]
+    return [
+        ribbon | {"fill": "toself", "fillcolor": colors.translucent(color, 0.13)},
+        *(lines if joined else []),
+        points(weak, {"color": "white", "opacity": 1, "line": {"color": faint, "width": 1.5}})
+        | {"error_y": bars | {"color": colors.translucent(color, 0.2)}},
+        points(firm, {"color": color, "opacity": 1, "line": {"color": "white", "width": 1}}),
+    ]
+
+
+def _line(x: Floats, y: Floats, line: dict[str, Any]) -> dict[str, Any]:
+    placed = {"x": x.tolist(), "y": y.tolist(), "line": line}
+    return placed | {"type": "scatter", "mode": "lines", "hoverinfo": "skip", "showlegend": False}

@@ -1,0 +1,218 @@
+"""Figures of a whole test. Each point's customdata names what a click opens."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from difcore.results import Row
+from difcore.review.cases import Case
+from pages.figures.base import NO_DIMMING, axis, ends, figure, rule
+from pages.figures.curves import safe_names
+from pages.style import colors
+from pages.style.numbers import decimal
+from pages.style.text import plotly_safe
+from pages.style.wording import VERDICT_WORDS, direction_unclear, highest_class
+
+MOST_LABELS = 12
+MARKS = {
+    "Large (C)": {"color": colors.CLASSES["C"][0], "size": 14},
+    "Moderate (B)": {"color": colors.CLASSES["B"][0], "size": 13, "line": {"color": "#9A7315", "width": 1}},
+    "Direction unclear": {"color": colors.CLASSES["C"][0], "size": 12, "symbol": "x"},
+    VERDICT_WORDS["inconclusive"]: {
+        "color": "white",
+        "size": 8,
+        "line": {"color": colors.MUTED, "width": 1.5},
+    },
+    VERDICT_WORDS["clear"]: {"color": colors.FAINT, "size": 8},
+}
+
+
+def mark_of(row: Row) -> str:
+    if row["verdict"] != "flagged":
+        return VERDICT_WORDS[row["verdict"]]
+    return (
+        "Direction unclear"
+        if direction_unclear(row)
+        else "Large (C)"
+        if highest_class(row) == "C"
+        else "Moderate (B)"
+    )
+
+
+def item_points(case: Case, places: dict[str, tuple[float, float]], *, labels: int) -> list[dict[str, Any]]:
+    """One trace per kind of verdict, with the worst `labels` flagged items named."""
+    rows, named = case.comparison.rows, set(case.comparison.flagged[:labels])
+    marks = {item: mark_of(rows[item]) for item in places}
+    traces = []
+    for rank, (mark, marker) in enumerate(MARKS.items()):
+        if items := [item for item in places if marks[item] == mark]:
+            x, y = zip(*(places[item] for item in items), strict=True)
+            trace = {
+                "type": "scatter",
+                "mode": "markers+text",
+                "name": mark,
+                "legendrank": rank,
+                "marker": marker,
+            }
+            trace |= {
+                "x": x,
+                "y": y,
+                "customdata": [[item] for item in items],
+                "cliponaxis": False,
+                **NO_DIMMING,
+            }
+            trace["text"] = [plotly_safe(item, 14) * (item in named) for item in items]
+            trace["textposition"] = ["bottom center" if value < 0 else "top center" for value in y]
+            trace["hovertext"] = [f"<b>{plotly_safe(item)}</b><br>{mark}" for item in items]
+            traces.append(trace | {"hoverinfo": "text"})
+    return traces[::-1]
+
+
+def overview(case: Case, *, height: int = 290) -> go.Figure:
+    """Every item's gap, in test order. An item whose direction is unclear has no gap, and sits on the line."""
+    comparison = case.comparison
+    places = {
+        item: (comparison.positions[item] + 1.0, 0.0 if direction_unclear(row) else 100 * row["std_p_dif"])
+        for item, row in comparison.rows.items()
+        if row["verdict"] != "not analyzed" and not math.isnan(row["std_p_dif"])
+    }
+    x = [value for place, _ in places.values() for value in (place, place, None)]
+    y = [value for _, gap in places.values() for value in (0, gap, None)]
+    stems = {"type": "scatter", "mode": "lines", "x": x, "y": y, "line": {"color": colors.FAINT, "width": 1}}
+    reach = 1.55 * max([8, *(abs(gap) for _, gap in places.values())])
+    unit = "Gap per 100 examinees" if comparison.counts.ranges.max() == 1 else "Gap, % of score range"
+    return figure(
+        [stems | {"hoverinfo": "skip", "showlegend": False}, *item_points(case, places, labels=MOST_LABELS)],
+        height=height,
+        showlegend=True,
+        xaxis=axis(
+            "Items in test order", showgrid=False, range=[0, len(comparison.rows) + 1], tickformat="d"
+        ),
+        yaxis=axis(unit, range=[-reach, reach]),
+        shapes=[rule(y=0)],
+        annotations=ends(safe_names(case), case.slots),
+    )
+
+
+def comparison_grid(cases: Sequence[Case], items: Sequence[str]) -> go.Figure:
+    """Items by comparisons. A flagged cell holds its highest letter, and an arrow for the focal group."""
+    cells = [
+        (column, line, case, case.comparison.rows[item])
+        for column, case in enumerate(cases)
+        for line, item in enumerate(items)
+    ]
+    letters = [max(highest_class(row), "B") if row["verdict"] == "flagged" else "A" for *_, row in cells]
+    signs = {"inconclusive": "?", "not analyzed": "–", "clear": ""}
+    arrows = [
+        {case.pair.focal: "↑", case.pair.reference: "↓"}.get(row["favors"], "") for _, _, case, row in cells
+    ]
+    trace = {
+        "type": "scatter",
+        "mode": "markers+text",
+        "x": [column for column, *_ in cells],
+        "y": [line for _, line, *_ in cells],
+        "customdata": [[row["item"], column] for column, _, _, row in cells],
+        "text": [
+            signs.get(cell[3]["verdict"], letter + arrow)
+            for cell, letter, arrow in zip(cells, letters, arrows, strict=True)
+        ],
+        "textfont": {"color": [colors.CLASSES[letter][1] for letter in letters], "size": 14},
+        "marker": {
+            "symbol": "square",
+            "size": 29,
+            "color": [colors.CLASSES[letter][0] for letter in letters],
+        },
+        "hovertext": [
+            f"<b>{plotly_safe(row['item'])}</b><br>{plotly_safe(case.title)}<br>{mark_of(row)}"
+            for _, _, case, row in cells
+        ],
+        "hoverinfo": "text",
+        **NO_DIMMING,
+    }
+    one_reference = len({case.names[0] for case in cases}) == 1
+    titles = [plotly_safe(case.names[1] if one_reference else " and ".join(case.names), 26) for case in cases]
+    x = axis(
+        side="top",
+        showgrid=False,
+        range=[-0.6, len(cases) - 0.4],
+        tickvals=list(range(len(cases))),
+        ticktext=titles,
+    )
+    names = [plotly_safe(item, 24) for item in items]
+    y = axis(showgrid=False, range=[len(items) - 0.4, -0.6], tickvals=list(range(len(items))), ticktext=names)
+    return figure([trace], font=14, height=70 + 50 * (len(cases) > 6) + 33 * len(items), xaxis=x, yaxis=y)
+
+
+def score_distributions(cases: Sequence[Case]) -> go.Figure:
+    """The total scores of each group in these comparisons."""
+    traces = {}
+    for case in cases:
+        for name, slot, shares in zip(safe_names(case), case.slots, case.findings.totals.shares, strict=True):
+            color = colors.group_color(slot)
+            trace = {
+                "type": "scatter",
+                "mode": "lines+markers" if len(shares) < 70 else "lines",
+                "name": name,
+            }
+            trace |= {
+                "x": np.arange(len(shares)).tolist(),
+                "y": shares.tolist(),
+                "line": {"color": color, "width": 2},
+            }
+            traces[slot] = trace | {
+                "marker": {"color": color, "symbol": colors.group_marker(slot), "size": 6}
+            }
+    y = axis("Share of group", tickformat=".0%", hoverformat=".1%", rangemode="tozero")
+    return figure(
+        traces.values(), height=300 + 6 * len(traces), xaxis=axis("Total score", showgrid=False), yaxis=y
+    )
+
+
+def bundle_effects(case: Case) -> go.Figure:
+    """Each bundle's items by SIBTEST's β, and the bundle's own β per item with its interval."""
+    comparison, traces = case.comparison, []
+    for column, bundle in enumerate(comparison.bundles):
+        offsets = np.linspace(-0.3, 0.1, len(bundle.items))
+        places = {
+            item: (column + float(offset), -comparison.rows[item]["sibtest_beta"])
+            for item, offset in zip(bundle.items, offsets, strict=True)
+            if not math.isnan(comparison.rows[item]["sibtest_beta"])
+        }
+        traces += item_points(case, places, labels=MOST_LABELS)
+    for trace in traces:
+        trace["showlegend"] = trace is next(other for other in traces if other["name"] == trace["name"])
+    bundles = comparison.bundles
+    margins = [(bundle.high - bundle.beta) / len(bundle.items) for bundle in bundles]
+    means = [-bundle.beta / len(bundle.items) for bundle in bundles]
+    whole = {
+        "type": "scatter",
+        "mode": "markers",
+        "name": "Whole bundle, per item",
+        "hoverinfo": "text",
+        "y": means,
+    }
+    whole |= {
+        "x": [column + 0.28 for column in range(len(bundles))],
+        "hovertext": [decimal(mean, 3) for mean in means],
+    }
+    whole |= {
+        "marker": {"color": colors.ACCENT, "symbol": "square", "size": 11},
+        "error_y": {"array": margins, "color": colors.ACCENT},
+    }
+    reach = 1.45 * np.nanmax(np.abs([0.06, *means, *(value for trace in traces for value in trace["y"])]))
+    names = [plotly_safe(bundle.name, 24) for bundle in bundles]
+    return figure(
+        [*traces, whole],
+        xaxis=axis(
+            showgrid=False,
+            tickvals=list(range(len(bundles))),
+            ticktext=names,
+            range=[-0.5, len(bundles) - 0.5],
+        ),
+        yaxis=axis("SIBTEST β, in points", range=[-reach, reach]),
+        shapes=[rule(y=0), *(rule(x=column + 0.5, color=colors.GRID) for column in range(len(bundles) - 1))],
+        annotations=ends(safe_names(case), case.slots),
+    )

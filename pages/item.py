@@ -1,0 +1,27 @@
+"""What happens in this item, and why was it flagged?"""
+
+import streamlit as st
+
+from pages.components import item_view, state, widgets
+from pages.reports import html
+from pages.style import wording
+
+case = widgets.heading("Item")
+item = state.item(case)
+
+if item_view.navigator(case, item) == "All flagged":
+    item_view.flagged_grid(case)
+    st.stop()
+
+widgets.say(wording.item_sentence(case, item), "lead")
+picture, words = st.columns([11, 9], gap="large")
+with picture:
+    item_view.curves_with_options(case, item)
+with words:
+    st.html(html.letters(case, item))
+    if content := html.content(case, item):
+        st.html(content)
+    item_view.facts(case, item)
+
+item_view.letters_explained(case, item)
+item_view.wrong_options(case, item)

@@ -1,0 +1,36 @@
+import os
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.browser.driver import CHROMIUM_FLAGS, Server, chromium_path, settle
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not chromium_path():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("No Chromium on PATH or in CHROMIUM")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium_path(), args=CHROMIUM_FLAGS)
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("reviews")) as running:
+        yield running
+
+
+@pytest.fixture
+def blank_page(browser):
+    with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
+        yield context.new_page()
+
+
+@pytest.fixture
+def page(blank_page, server):
+    """The first page, with no review open. The test fails if the server logs a traceback meanwhile."""
+    logged = len(server.output())
+    blank_page.goto(server.url)
+    settle(blank_page)
+    yield blank_page
+    assert "Traceback" not in server.output()[logged:]
