@@ -1,5 +1,6 @@
 """`dif-review analyze`: the results table as CSV on standard output."""
 
+import gc
 import sys
 from argparse import ArgumentParser, BooleanOptionalAction
 from dataclasses import fields, replace
@@ -26,9 +27,13 @@ def run(argv: list[str]) -> int:
     settings = replace(PRESETS[options.pop("preset")], **chosen)
     files, bundles_out = options.pop("files"), options.pop("bundles_out", None)
 
+    # Imports make many objects and no garbage: collecting among them would add a fifth to a small run.
+    gc.disable()
     from difcore.api import analyze
     from difcore.export import to_csv
 
+    gc.freeze()
+    gc.enable()
     keywords = _keywords(options)
     if bool(keywords["bundles"]) != bool(bundles_out):
         raise InputError("Bundles need both their items (--bundle or --bundles) and a file (--bundles-out).")

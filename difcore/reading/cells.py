@@ -9,6 +9,7 @@ import numpy as np
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\x1a"))
 _WHOLE = re.compile(r"([+-]?\d+)[.,]0+")
+_FULL_STOP = re.compile(r"(?<=[^\W\d])\.$")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(E[+-]\d{1,2})?", re.ASCII)
 _NO_VALUE = re.compile(r"\.?|#[A-Z/0]+[!?]?")  # nothing, SAS's dot, or a spreadsheet's error
 _MARK = re.compile(r"[\W_]*|\.[A-Z]|#.*|N/?A|N\.A\.|NAN|NULL|<NA>|MISSING|OMIT(TED)?|BLANK|NOT [A-Z]+")
@@ -40,13 +41,13 @@ def label(value: object) -> str:
 
 def fold(value: object) -> str:
     """Equal for labels that mean the same."""
-    return label(value).casefold()
+    return _FULL_STOP.sub("", unicodedata.normalize("NFKC", label(value)).casefold())
 
 
 @lru_cache(maxsize=4096)
 def answer(text: str) -> str:
     """A response in its one spelling: capitals, and numbers at their shortest."""
-    text = label(text).upper().replace("−", "-")
+    text = label(unicodedata.normalize("NFKC", text)).upper().replace("−", "-")
     return as_text(float(text.replace(",", "."))) if _NUMBER.fullmatch(text) and len(text) < 16 else text
 
 

@@ -65,7 +65,7 @@ class Column:
             return np.zeros(len(self.values), bool) if text else np.isnan(self.values)
         return np.asarray(pc.equal(pc.utf8_lower(self.strings), text.lower()))
 
-    def at(self, row: int) -> str:
+    def at(self, row: int | np.integer) -> str:
         value = self.values[int(self.codes[row])]
         return cells.trim(value if self.is_numeric else value.as_py())
 
@@ -128,6 +128,8 @@ def from_arrow(array: Any) -> Column:
     """From an Arrow ChunkedArray."""
     if pa.types.is_integer(array.type) or pa.types.is_floating(array.type):
         return from_array(array.to_numpy())
+    if array.type == pa.binary(1) and len(array):
+        return _from_characters(array.combine_chunks())
     if pa.types.is_nested(array.type) or pa.types.is_null(array.type):
         return Column.constant("", len(array))
     coded = array.dictionary_encode().combine_chunks()
@@ -136,3 +138,17 @@ def from_arrow(array: Any) -> Column:
         codes = codes.cast(pa.int32()).fill_null(len(values))
         values = pa.concat_arrays([values, pa.array([""], values.type)])
     return Column.of(values, codes.to_numpy())
+
+
+def _from_characters(array: Any) -> Column:
+    """Single bytes are their own codes, too."""
+    codes = np.frombuffer(array.buffers()[1], np.uint8, len(array), array.offset)
+    if array.null_count:
+        # An empty cell takes the code just past the others.
+        blank = np.asarray(array.is_null()).view(np.uint8)
+        end = int((codes * (1 - blank)).max()) + 1
+        codes = codes * (1 - blank) + blank * np.uint8(end % 256)
+    else:
+        end = int(codes.max()) + 1
+    first = int(codes.min())
+    return Column.of([*map(chr, range(first, end)), *[""] * bool(array.null_count)], codes - np.uint8(first))

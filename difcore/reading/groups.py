@@ -52,14 +52,14 @@ def make_grouping(name: str, columns: Sequence[Column]) -> tuple[Grouping, list[
     variants = defaultdict(set)
     for label, text, count in zip(labels, typed, column.counts.tolist(), strict=True):
         if label:
-            spellings[label.casefold()][label] += count
-            variants[label.casefold()].add(text)
+            spellings[cells.fold(label)][label] += count
+            variants[cells.fold(label)].add(text)
     if len(spellings) > limits.GROUPS:
         raise _too_many(name, len(spellings))
     chosen = {same: max(sorted(counts), key=counts.__getitem__) for same, counts in spellings.items()}
     order = sorted(chosen, key=cells.natural_order)
     position = {same: at for at, same in enumerate(order)}
-    codes = column.spread([position.get(label.casefold(), NO_GROUP) for label in labels], np.int16)
+    codes = column.spread([position.get(cells.fold(label), NO_GROUP) for label in labels], np.int16)
     notes = [
         f'In "{name}", {cells.listing(sorted(variants[same]))} were merged into one group, "{chosen[same]}".'
         for same in order

@@ -33,6 +33,10 @@ class Item:
         return any(self.keys)
 
     @property
+    def right(self) -> list[bool]:
+        return list(map(_is_right, self.answers, self.keys))
+
+    @property
     def given(self) -> list[str]:
         """The answers that are not known to be missing."""
         return [answer for answer, missing in zip(self.answers, self.missing, strict=True) if not missing]
@@ -65,10 +69,28 @@ def gather(parts: Sequence[Table], names: Sequence[str], recipe: Recipe) -> list
     pieces = (column for pieces in columns.values() for column in pieces)
     if recipe.long and BLANK in kinds and not any(column.holds("").any() for column in pieces):
         kinds.setdefault(NO_ROW, kinds[BLANK])
-    return [
+    items = [
         _item(name, pieces, [part.key.get(name) or key.get(name, "") for part in parts], kinds)
         for name, pieces in columns.items()
     ]
+    _refuse_unfitting_key([item for item in items if item.is_keyed and item.given])
+    return items
+
+
+def _is_right(answer: str, key: tuple[str, ...]) -> bool:
+    value = cells.number(answer)
+    return answer in key or (value is not None and value in map(cells.number, key))
+
+
+def _refuse_unfitting_key(keyed: Sequence[Item]) -> None:
+    never = [item for item in keyed if not any(item.right)]
+    if 2 * len(never) > len(keyed):
+        item = never[0]
+        raise InputError(
+            f'The key of "{item.name}" is {cells.listing(max(item.keys))}, but its responses are '
+            f"{cells.listing(sorted(set(item.given)))}. Most keys match no response: check that the key "
+            "belongs to this file, and that the file is not scored already."
+        )
 
 
 def _column(part: Table, name: str) -> Column:

@@ -88,7 +88,8 @@ def _one_row_each(
     own_rows = first_rows.copy()
     if not filled.all():
         own_rows[examinee[filled]] = np.flatnonzero(filled)
-    plain = pc.replace_substring_regex(pc.utf8_lower(column.strings), r"[.,]0+$", "")
+    few = len(column.values) <= limits.GROUPS
+    plain = pa.array(list(map(cells.fold, column.texts)), pa.string()) if few else column.strings
     meaning = column.spread(pc.dictionary_encode(plain).indices, column.codes.dtype)
     clashes = filled & (meaning != meaning[own_rows][examinee])
     return own_rows, int(clashes.argmax()) if clashes.any() else None

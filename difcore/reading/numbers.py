@@ -27,8 +27,8 @@ def numbers(table: Table, name: str) -> NDArray[np.float64]:
 
 
 def _parse(column: Column, name: str, table: Table) -> NDArray[np.float64]:
-    written = pc.replace_substring(column.strings, "−", "-")
-    written = pc.replace_substring_regex(written, r"(\d)[ '’\x{a0}\x{202f}](\d{3})", r"\1\2")
+    written = pc.replace_substring(pc.utf8_normalize(column.strings, "NFKC"), "−", "-")
+    written = pc.replace_substring_regex(written, r"(\d)[ '’](\d{3})", r"\1\2")
     commas, dots = (np.asarray(pc.match_substring(written, mark)) for mark in ",.")
     by_commas, by_dots = (_matches(written, pattern) for pattern in (_COMMA_GROUPED, _DOT_GROUPED))
     decimal_dot = (dots & ~by_dots & _matches(written, r"\d")).any()

@@ -40,16 +40,33 @@ def miskeys(items: Sequence[str], scores: NDArray[np.int8], choices: Choices) ->
     correlations = _correlations(scores, scores)
     points = np.maximum(scores, 0)
     notes = []
-    for at in np.flatnonzero((correlations < -1e-9) & ((chosen >= 0).sum(axis=1) >= 30)):
-        rest, answered = points.sum(axis=0) - points[at], chosen[at] >= 0
-        lead = np.bincount(chosen[at, answered], rest[answered] - rest[answered].mean())
-        best = choices.options[at][int(lead.argmax())]
+    for at in np.flatnonzero((correlations < -1e-9) & ((chosen >= 0).sum(axis=1) >= 30)).tolist():
+        best = choices.options[at][_best_option(chosen[at], points.sum(axis=0) - points[at])]
         hint = "" if best in choices.keys[at] else f' Those who did well chose "{best}".'
         notes.append(
             f'"{items[at]}" may be miskeyed: its key, {cells.listing(choices.keys[at])}, correlates '
             f"{correlations[at]:.2f} with the score on the other items.{hint}"
         )
     return notes
+
+
+def _best_option(chosen: NDArray[np.int8], rest: NDArray[Any]) -> int:
+    """The option that most sets apart those with high scores on the other items."""
+    answered = chosen >= 0
+    lead = rest[answered] - rest[answered].sum() / max(answered.sum(), 1)
+    return int(np.bincount(chosen[answered], lead, minlength=1).argmax())
+
+
+def _likeliest_scoring(scores: NDArray[np.int8], rows: NDArray[np.intp]) -> NDArray[np.int8]:
+    """Scores these items as right or wrong: first by the most popular option, then by the best."""
+    keyed = scores.copy()
+    keys = [int(np.bincount(own[own >= 0], minlength=1).argmax()) for own in scores[rows]]
+    for _ in range(3):
+        keyed[rows] = np.where(scores[rows] < 0, scores[rows], scores[rows] == np.array(keys)[:, None])
+        points = np.maximum(keyed, 0)
+        total = points.sum(axis=0)
+        keys = [_best_option(scores[row], total - points[row]) for row in rows]
+    return keyed
 
 
 def unlike_scores(items: Sequence[str], scores: NDArray[np.int8], highest: Sequence[int]) -> dict[str, str]:
@@ -67,13 +84,8 @@ def unlike_scores(items: Sequence[str], scores: NDArray[np.int8], highest: Seque
     margin = 2 / np.sqrt(np.maximum((scores[several] >= 0).sum(axis=1), 1))
     if 3 * np.count_nonzero(as_scores + margin < 0.2) < several.sum():
         return {}
-    # Options hang together better once the most popular one is taken for the key. Ratings don't.
-    keyed = scores.copy()
-    for row in np.flatnonzero(several):
-        answered = scores[row] >= 0
-        keyed[row, answered] = (
-            scores[row, answered] == np.bincount(scores[row, answered], minlength=1).argmax()
-        )
+    # Options hang together better under the likeliest key. Ratings don't.
+    keyed = _likeliest_scoring(scores, np.flatnonzero(several))
     if _correlations(keyed, keyed)[several].mean() < as_scores.mean() + max(0.03, margin.mean() / 2):
         return {}
     names = [name for name, doubted in zip(items, several, strict=True) if doubted]

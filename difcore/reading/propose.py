@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from difcore.reading import cells, patterns
-from difcore.reading.column import Column
+from difcore.reading.column import Column, Mask
 from difcore.reading.items import Item
 from difcore.reading.recipe import BLANK, FILE, NO_ROW, Meaning
 from difcore.reading.table import Table
@@ -144,8 +144,8 @@ def code_label(code: str, items: Sequence[Item]) -> str:
     return next((label for text, label in labels if cells.answer(text) == code), "")
 
 
-def _sampled(item: Item, per_value: list[bool]) -> np.ndarray:
-    return np.array(per_value)[patterns.sample(item.column.codes[None, :], 2_000)[0]]
+def _sampled(item: Item, per_value: list[bool]) -> Mask:
+    return np.take(per_value, patterns.sample(item.column.codes[None, :], 2_000)[0])
 
 
 def _named(words: re.Pattern[str], name: str) -> bool:

@@ -17,7 +17,7 @@ from difcore.reading.names import select
 from difcore.reading.numbers import numbers
 from difcore.reading.questions import Questions, ask, refuse
 from difcore.reading.recipe import Recipe
-from difcore.reading.scoring import is_right, keep_choices, score
+from difcore.reading.scoring import keep_choices, score
 from difcore.reading.shapes import arrange
 from difcore.reading.table import Table
 from difcore.reading.tidy import SUMMARY, TOTALS
@@ -178,7 +178,7 @@ def _notes(tables: Sequence[Table], drafted: Draft, recipe: Recipe) -> list[str]
     if keyed and len(keyed) < len(items):
         rest = [item.name for item in items if not item.is_keyed]
         notes.append(f"Without a key, and taken as scored already: {cells.listing(rest)}.")
-    if unchosen := [i.name for i in keyed if not any(map(is_right, i.answers, i.keys))]:
+    if unchosen := [i.name for i in keyed if not any(i.right)]:
         notes.append(f"No one gave the key's answer to {cells.listing(unchosen)}. Check the key.")
     zeros = [item for item in keyed if "0" in item.given and not any("0" in key for key in item.keys)]
     if 2 * len(zeros) > len(keyed) and all(len(answer) == 1 for item in zeros for answer in item.given):

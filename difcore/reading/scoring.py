@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from difcore.errors import InputError
 from difcore.reading import cells
 from difcore.reading.items import Item
 from difcore.responses import OMITTED, Choices
@@ -18,7 +17,6 @@ _MOST_OPTIONS = 100
 def score(items: Sequence[Item]) -> tuple[NDArray[np.int8], tuple[int, ...]]:
     """The scores by item and examinee, counted from each item's lowest, and those lowest scores."""
     points = list(map(_points, items))
-    _refuse_unfitting_key(items, points)
     lowest = _lowest(items, points)
     scores = np.empty((len(items), len(items[0].column.codes)), np.int8)
     for row, item, own, low in zip(scores, items, points, lowest, strict=True):
@@ -33,25 +31,8 @@ def _fill(row: NDArray[np.int8], item: Item, per_value: list[int]) -> None:
 
 def _points(item: Item) -> list[int]:
     if item.is_keyed:
-        return [int(is_right(answer, key)) for answer, key in zip(item.answers, item.keys, strict=True)]
+        return list(map(int, item.right))
     return [int(cells.number(answer) or 0) for answer in item.answers]
-
-
-def is_right(answer: str, key: tuple[str, ...]) -> bool:
-    value = cells.number(answer)
-    return answer in key or (value is not None and value in map(cells.number, key))
-
-
-def _refuse_unfitting_key(items: Sequence[Item], points: Sequence[list[int]]) -> None:
-    keyed = [(item, own) for item, own in zip(items, points, strict=True) if item.is_keyed and item.given]
-    never = [item for item, own in keyed if not any(own)]
-    if 2 * len(never) > len(keyed):
-        item = never[0]
-        raise InputError(
-            f'The key of "{item.name}" is {cells.listing(max(item.keys))}, but its responses are '
-            f"{cells.listing(sorted(set(item.given)))}. Most keys match no response: check that the key "
-            "belongs to this file, and that the file is not scored already."
-        )
 
 
 def _lowest(items: Sequence[Item], points: Sequence[list[int]]) -> tuple[int, ...]:
@@ -96,7 +77,7 @@ def _options(item: Item, row: NDArray[np.int8]) -> tuple[tuple[str, ...], tuple[
     for name, kind, count in zip(names, item.missing, item.column.counts.tolist(), strict=True):
         if not kind:
             counts[name] += count
-    right = {name for name, a, key in zip(names, item.answers, item.keys, strict=True) if is_right(a, key)}
+    right = {name for name, scores in zip(names, item.right, strict=True) if scores}
     right = right or {named(key[0], key) for key in versions}
     common = {name for name, _ in counts.most_common(_MOST_OPTIONS)}
     options = sorted(common | right, key=cells.natural_order) + [OTHER] * (len(counts) > _MOST_OPTIONS)

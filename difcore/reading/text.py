@@ -5,6 +5,8 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
@@ -22,26 +24,39 @@ from difcore.reading.table import HEAD, Found, Table, find_header, make_table
 from difcore.reading.tidy import SUMMARY
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
-_HEAD_CHARACTERS = 2_000_000
+_BLOCK = 1 << 21
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
+@dataclass(frozen=True)
+class _Dialect:
+    encoding: str
+    separator: str
+    quoted: bool
+    skip: int  # the lines before the data
+
+
 def read_separated(source: Source, recipe: Recipe) -> Table:
-    text, encoding = _decode(source, recipe.encoding)
-    start, quoted = text[:_HEAD_CHARACTERS], '"' in text
-    del text  # the parser reads the file anew, so that a large one is not in memory twice
+    telling, quoted = _telling_blocks(source)
+    text, encoding = _decode(telling, recipe.encoding, source)
+    start = text[:_BLOCK]
+    del telling, text
     separator = _separator(start, recipe)
     head, ends = _head(start, separator, max(HEAD, (recipe.header_row or 0) + 1), source)
     header_row = find_header(head, recipe.header_row, source.name)
     header = _fit(head[header_row - 1], head[header_row:])
     limits.check(len(header), limits.COLUMNS, "columns", source.name)
-    arrays, rows = _parse(source, encoding, separator, ends[header_row - 1], len(header), quoted)
-    found = Found(encoding, separator, header_row)
-    return make_table(source.name, header, _columns(arrays), rows, found)
+    dialect = _Dialect(encoding, separator, quoted, ends[header_row - 1])
+    # Single characters parse twice as fast as text, in a quarter of the memory.
+    body = [row for row in head[header_row:] if len(row) == len(header)]
+    narrow = [all(len(row[at].encode()) <= 1 for row in body) for at in range(len(header))]
+    arrays, rows = _parse(source, dialect, narrow)
+    return make_table(source.name, header, _columns(arrays), rows, Found(encoding, separator, header_row))
 
 
 def read_fixed_width(source: Source, recipe: Recipe) -> Table:
-    text, encoding = _decode(source, recipe.encoding)
+    with source.open() as file:
+        text, encoding = _decode(file.read(), recipe.encoding, source)
     skipped = recipe.header_row or 0
     lines = pa.array(_LINE_END.split(text)[skipped:], pa.large_string())
     rows = np.arange(len(lines)) + skipped + 1
@@ -60,15 +75,26 @@ def read_fixed_width(source: Source, recipe: Recipe) -> Table:
     return make_table(source.name, [name for name, _, _ in recipe.layout], columns, rows, Found(encoding))
 
 
-def _decode(source: Source, encoding: str | None) -> tuple[str, str]:
+def _telling_blocks(source: Source) -> tuple[bytes, bool]:
+    """The file's start and all of it that is not plain ASCII, and whether it has a quotation mark."""
+    blocks: list[bytes] = []
+    quoted = False
     with source.open() as file:
-        data = file.read()
-    if encoding is None:
+        while block := file.read(_BLOCK) + file.readline():
+            quoted = quoted or b'"' in block
+            if not blocks or not block.isascii() or b"\0" in block:
+                blocks.append(block)
+    return b"".join(blocks), quoted
+
+
+def _decode(data: bytes, encoding: str | None, source: Source) -> tuple[str, str]:
+    if encoding is None and not data.isascii():
         from bs4 import UnicodeDammit
 
         decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
         text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
     else:
+        encoding = encoding or "utf-8"
         try:
             text = data.decode(encoding).removeprefix("\ufeff")
         except (LookupError, UnicodeError) as error:
@@ -97,20 +123,23 @@ def _separator(start: str, recipe: Recipe) -> str:
                 f"Give one character, or one of {', '.join(SEPARATORS)}."
             )
         return separator
-    from clevercsv.detect import Detector
-
     skipped = (recipe.header_row or 1) - 1
     lines = [line for line in _LINE_END.split(start, skipped + HEAD)[skipped : skipped + HEAD] if line]
     # Detection is slow, and a few lines of a wide file are enough.
     enough = max(6, 8_000 // max(map(len, lines), default=1))
     sample = "\n".join(line[:20_000] for line in lines[:enough])
-    dialect = Detector().detect(sample, delimiters=[",", ";", "\t", "|"]) if sample else None
-    return (dialect.delimiter if dialect else None) or ","
+    candidates = [separator for separator in ",;\t|" if separator in sample] or [","]
+    if len(candidates) == 1:
+        return candidates[0]
+    from clevercsv.detect import Detector
+
+    dialect = Detector().detect(sample, delimiters=candidates)
+    return (dialect.delimiter if dialect else None) or candidates[0]
 
 
 def _head(start: str, separator: str, count: int, source: Source) -> tuple[list[list[str]], list[int]]:
     """The first rows, and the line on which each ends."""
-    reader = csv.reader(io.StringIO(start, newline=""), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(start, newline=""), delimiter=separator)
     try:
         rows = [(row, reader.line_num) for row in islice(reader, count)]
     except csv.Error as error:
@@ -129,68 +158,64 @@ def _fit(header: list[str], body: list[list[str]]) -> list[str]:
     return header if any(map(cells.trim, spare)) else (header + [""] * width)[:width]
 
 
-def _parse(
-    source: Source, encoding: str, separator: str, skip: int, width: int, quoted: bool
-) -> tuple[list[Any], Any]:
+def _parse(source: Source, dialect: _Dialect, narrow: list[bool]) -> tuple[list[Any], Any]:
     """Each column's chunks, and the rows' line numbers."""
     ragged: list[Any] = []
-
-    def is_data(row: Any) -> bool:
-        text = cells.trim(row.text.replace(separator, " ").replace('"', ""))
-        return bool(text) and not SUMMARY.match(text)
-
-    def on_ragged(row: Any) -> str:
-        ragged.append(row)
-        return "error" if is_data(row) else "skip"
-
-    def parse(threads: bool) -> Any:
-        ragged.clear()
-        names = list(map(str, range(width)))
-        with source.open() as file:
-            return pyarrow.csv.read_csv(
-                file,
-                pyarrow.csv.ReadOptions(
-                    use_threads=threads,
-                    block_size=max(1 << 21, width << 14),
-                    skip_rows=skip,
-                    column_names=names,
-                    encoding=encoding,
-                ),
-                pyarrow.csv.ParseOptions(
-                    delimiter=separator,
-                    newlines_in_values=quoted,
-                    ignore_empty_lines=False,
-                    invalid_row_handler=on_ragged,
-                ),
-                pyarrow.csv.ConvertOptions(
-                    column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))
-                ),
-            )
-
+    with suppress(pa.ArrowInvalid):
+        table = _read_csv(source, dialect, narrow, ragged, threads=True)
+        if not ragged:
+            return table.columns, np.arange(table.num_rows) + dialect.skip + 1
+    if not ragged and any(narrow):
+        return _parse(source, dialect, [False] * len(narrow))
+    ragged.clear()
     try:
-        try:
-            table = parse(threads=True)
-        except pa.ArrowInvalid:
-            if not ragged:
-                raise
-        if ragged:
-            table = parse(threads=False)  # only a single thread knows line numbers
-    except UnicodeError as error:
-        raise _wrong_encoding(source, encoding) from error
+        # Only a single thread knows line numbers.
+        table = _read_csv(source, dialect, [False] * len(narrow), ragged, threads=False)
     except pa.ArrowInvalid as error:
         if not ragged:
             raise InputError(
                 f"{source.name} has no rows under its header that can be read. "
                 "Check the header row, and look for a quotation mark that is not closed."
             ) from error
-        row = ragged[-1]
+        line, found = ragged[-1].number, ragged[-1].actual_columns
         raise InputError(
-            f"Line {row.number} of {source.name} has {row.actual_columns} "
-            f"cell{'s' * (row.actual_columns != 1)} where the header has {width}. Mend or remove that line, "
-            "or check the separator (--separator) and the header row (--header-row)."
+            f"Line {line} of {source.name} has {found} cell{'s' * (found != 1)} where the header has "
+            f"{len(narrow)}. Mend or remove that line, or check the separator (--separator) and the "
+            "header row (--header-row)."
         ) from error
-    lines = np.arange(table.num_rows + len(ragged)) + skip + 1
-    return table.columns, np.delete(lines, [row.number - skip - 1 for row in ragged])
+    lines = np.arange(table.num_rows + len(ragged)) + dialect.skip + 1
+    return table.columns, np.delete(lines, [row.number - dialect.skip - 1 for row in ragged])
+
+
+def _read_csv(source: Source, dialect: _Dialect, narrow: list[bool], ragged: list[Any], threads: bool) -> Any:
+    """Adds the rows of another width to `ragged`, and stops at the first that holds data."""
+
+    def on_ragged(row: Any) -> str:
+        ragged.append(row)
+        text = cells.trim(row.text.replace(dialect.separator, " ").replace('"', ""))
+        return "error" if text and not SUMMARY.match(text) else "skip"
+
+    text = pa.dictionary(pa.int32(), pa.string())
+    types = {str(at): pa.binary(1) if single else text for at, single in enumerate(narrow)}
+    reading = pyarrow.csv.ReadOptions(
+        use_threads=threads,
+        block_size=max(_BLOCK, len(types) << 13),
+        skip_rows=dialect.skip,
+        column_names=list(types),
+        encoding=dialect.encoding,
+    )
+    parsing = pyarrow.csv.ParseOptions(
+        delimiter=dialect.separator,
+        newlines_in_values=dialect.quoted,
+        ignore_empty_lines=False,
+        invalid_row_handler=on_ragged,
+    )
+    try:
+        with source.open() as file:
+            converting = pyarrow.csv.ConvertOptions(column_types=types, null_values=[""])
+            return pyarrow.csv.read_csv(file, reading, parsing, converting)
+    except UnicodeError as error:
+        raise _wrong_encoding(source, dialect.encoding) from error
 
 
 def _columns(arrays: list[Any]) -> Iterator[Column]:

@@ -28,9 +28,12 @@ def read_workbook(source: Source, recipe: Recipe) -> Table:
             file.seek(0)
             book = CalamineWorkbook.from_filelike(file)
         shown = tuple(s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible)
-        sheets = map(book.get_sheet_by_name, _wanted(book.sheet_names, shown, recipe.sheet, source))
-        sheet = next((sheet for sheet in sheets if sheet.height), None)
-        grid = sheet.to_python(skip_empty_area=False, preserve_errors=True) if sheet else []
+        wanted = _wanted(book.sheet_names, shown, recipe.sheet, source)
+        sheets = map(book.get_sheet_by_name, wanted)
+        # A cover sheet holds a line or a column of text, and no table.
+        sheet = next((s for s in sheets if min(s.height, s.width) > 1), None)
+        sheet = sheet or book.get_sheet_by_name(wanted[0])
+        grid = sheet.to_python(skip_empty_area=False, preserve_errors=True) if sheet.height else []
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, OSError, EOFError) as error:
         raise source.damaged("an Excel workbook") from error
     head = grid[: max(HEAD, recipe.header_row or 0)]
@@ -39,7 +42,7 @@ def read_workbook(source: Source, recipe: Recipe) -> Table:
     body = np.array(grid[header_row:], dtype=object).reshape(-1, len(header))
     if CellError in set(map(type, body.flat)):
         body = np.frompyfunc(lambda cell: cell.value if isinstance(cell, CellError) else cell, 1, 1)(body)
-    found = Found(header_row=header_row, sheet=sheet.name if sheet else None, sheets=shown)
+    found = Found(header_row=header_row, sheet=sheet.name, sheets=shown)
     return make_table(
         source.name, header, map(from_array, body.T), np.arange(len(body)) + header_row + 1, found
     )
@@ -47,7 +50,7 @@ def read_workbook(source: Source, recipe: Recipe) -> Table:
 
 def _wanted(names: list[str], shown: tuple[str, ...], chosen: str | None, source: Source) -> list[str]:
     if chosen is None:
-        return list(shown)
+        return list(shown) or names
     if wanted := [name for name in names if cells.fold(name) == cells.fold(chosen)]:
         return wanted
     raise InputError(f'{source.name} has no sheet "{chosen}". Choose one of {cells.listing(names, most=20)}.')

@@ -1,0 +1,153 @@
+"""Reading against the bare library calls, and the whole command against pandas.
+
+python benchmarks/reading.py [frames] [formats] [command]
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+import pyreadstat
+import xlsxwriter
+import xlwt
+from pyarrow import parquet
+from python_calamine import CalamineWorkbook
+from timing import best_of, report, simulated_frame
+
+from difcore.reading.read import read
+from difcore.reading.recipe import Recipe
+
+RECIPE = Recipe(items="Q*", groups=("group",))
+COMMAND = [sys.executable, "-c", "import sys; from difcore.cli import main; sys.exit(main())", "analyze"]
+GROUPS = ["--group", "group", "--reference", "0"]
+
+
+def write_csv(frame, path):
+    options = pyarrow.csv.WriteOptions(quoting_style="none")
+    pyarrow.csv.write_csv(pa.Table.from_pandas(frame, preserve_index=False), path, options)
+
+
+def write_xlsx(frame, path):
+    with xlsxwriter.Workbook(path, {"constant_memory": True}) as book:
+        sheet = book.add_worksheet()
+        for at, row in enumerate([list(frame), *frame.to_numpy().tolist()]):
+            sheet.write_row(at, 0, row)
+
+
+def write_xls(frame, path):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Sheet1")
+    for at, row in enumerate([list(frame), *frame.to_numpy().tolist()]):
+        for column, value in enumerate(row):
+            sheet.write(at, column, value)
+    book.save(path)
+
+
+def bare_csv(path, names):
+    types = dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))
+    return pyarrow.csv.read_csv(path, convert_options=pyarrow.csv.ConvertOptions(column_types=types))
+
+
+def bare_workbook(path):
+    return CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
+
+
+def as_letters(frame):
+    """A is right, and the wrong answers are spread over B to D."""
+    rng = np.random.default_rng(1)
+    letters = {
+        name: pd.Categorical.from_codes((1 - frame[name]) * rng.integers(1, 4, len(frame)), list("ABCD"))
+        for name in frame.columns[:-1]
+    }
+    return frame.assign(**letters)
+
+
+def frames(folder):
+    for examinees, items in ((4_000, 50), (100_000, 60)):
+        frame = simulated_frame(examinees, items)
+        ours, peer = best_of(partial(read, frame, RECIPE), 20), best_of(partial(frame.astype, np.int8), 20)
+        report(f"DataFrame {examinees:,} × {items} to Responses, against astype(int8)", ours, peer)
+
+
+def formats(folder):
+    for rows in (5_000, 200_000):
+        frame = simulated_frame(rows, 30)
+        kinds = {
+            "csv": (write_csv, partial(bare_csv, names=list(frame))),
+            "parquet": (pd.DataFrame.to_parquet, parquet.read_table),
+            "sav": (pyreadstat.write_sav, partial(pyreadstat.read_sav, user_missing=True)),
+            "dta": (pyreadstat.write_dta, partial(pyreadstat.read_dta, user_missing=True)),
+            "xlsx": (write_xlsx, bare_workbook),
+            "xls": (write_xls, bare_workbook),
+        }
+        for suffix, (write, bare) in kinds.items():
+            path = str(folder / f"responses.{suffix}")
+            written = frame[:65_000] if suffix == "xls" else frame  # the format holds no more
+            write(written, path)
+            repeats = 2 if rows > 5_000 and suffix.startswith("xl") else 4
+            ours, peer = best_of(partial(read, path, RECIPE), repeats), best_of(partial(bare, path), repeats)
+            name = f".{suffix} {len(written):,} × 30 to Responses, against the bare call"
+            report(name, ours, peer, max(1.5, (peer + 0.1) / peer))
+
+
+def run(*arguments):
+    """The process's peak memory in MB, where the system tells."""
+    process = subprocess.Popen(
+        list(map(str, arguments)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+    if not hasattr(os, "wait4"):
+        assert process.wait() == 0
+        return None
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    return usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+
+
+def write_inputs(folder):
+    write_csv(simulated_frame(4_000, 50), folder / "small.csv")
+    frame = simulated_frame(1_000_000, 100)
+    write_csv(frame, folder / "scores.csv")
+    write_csv(as_letters(frame), folder / "letters.csv")
+    write_csv(pd.DataFrame({"item": frame.columns[:-1], "key": "A"}), folder / "key.csv")
+    wide = simulated_frame(200_000, 50).reset_index(names="id")
+    write_csv(wide.melt(["id", "group"], var_name="item", value_name="score"), folder / "long.csv")
+
+
+def command(folder):
+    # In a process of its own, since a child's peak memory starts from its parent's.
+    run(sys.executable, __file__, "write_inputs", folder)
+    items = ["--items", "Q*"]
+    cases = [
+        ("4,000 × 50, against importing pandas", "small.csv", items, 2.5),
+        ("1,000,000 × 100, against pandas.read_csv", "scores.csv", items, 1.3),
+        ("1,000,000 × 100 by key, against pandas.read_csv", "letters.csv", ["--key", folder / "key.csv"], 2),
+        ("200,000 × 50 long, against pandas.read_csv", "long.csv", ["--long", "id,item,score"], None),
+    ]
+    for name, file, flags, target in cases:
+        small = file == "small.csv"
+        code = "import pandas" if small else f"import pandas; pandas.read_csv({str(folder / file)!r})"
+        ours, peer = (
+            partial(run, *COMMAND, folder / file, *GROUPS, *flags),
+            partial(run, sys.executable, "-c", code),
+        )
+        repeats = 8 if small else 2
+        report(f"Command, {name}", best_of(ours, repeats), best_of(peer, repeats), target)
+        if not small and (memory := ours()):
+            report("    its peak memory in MB, against 1,000", memory, 1_000, 1 if target else None)
+
+
+if __name__ == "__main__":
+    if sys.argv[1:2] == ["write_inputs"]:
+        write_inputs(Path(sys.argv[2]))
+    else:
+        for part in (command, frames, formats):
+            if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+                with tempfile.TemporaryDirectory() as folder:
+                    part(Path(folder))

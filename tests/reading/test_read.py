@@ -1,0 +1,205 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pyreadstat
+import pytest
+
+from difcore import InputError
+from difcore.reading.read import read
+from difcore.reading.recipe import Recipe
+from difcore.reading.side import parse_key, read_side_table
+from difcore.reading.source import Source
+from difcore.responses import NO_GROUP, NOT_PRESENTED, NOT_REACHED, OMITTED
+
+BY_LANGUAGE = {"items": "Q*", "groups": ("language",)}
+
+
+def test_recipe_survives_json():
+    recipe = Recipe(
+        items=("a", "b"),
+        layout=(("a", 1, 2),),
+        missing={"": "omitted"},
+        merge={"g": {"1": "x"}},
+        cut={"age": (65.0,)},
+    )
+    assert Recipe.from_json(json.loads(json.dumps(recipe.to_json()))) == recipe
+
+
+@pytest.mark.parametrize(
+    ("spec", "items"),
+    [("Q3,q1", ("Q1", "Q3")), ("Q1:Q2", ("Q1", "Q2")), ("Q?", ("Q1", "Q2", "Q3")), ("a,b", ("a,b",))],
+)
+def test_items_come_in_the_files_order(spec, items, read_text):
+    assert read_text('Q1,g,Q2,Q3,"a,b"\n1,F,0,1,0\n0,M,1,0,1', items=spec).items == items
+
+
+def test_groups_stay_what_they_are(read_text):
+    responses = read_text("g,Q1\nNA,1\nNone,0\n01,1\n1.0,0\n1,1\n10,1\n2,0\n,1\n#N/A,0")
+    assert responses.groupings["g"].sizes == {"01": 1, "1": 2, "2": 1, "10": 1, "NA": 1, "None": 1}
+    assert responses.left_out == {'no group in "g"': 2}
+
+
+def test_a_row_stays_if_it_has_a_group_in_any_column(read_text):
+    responses = read_text("g,h,Q1\nF,,1\nM,x,0\n,,1\n,y,1", groups=("g", "h"))
+    assert responses.groupings["g"].codes.tolist() == [0, 1, NO_GROUP]
+    assert sum(responses.left_out.values()) == 1
+
+
+def test_someone_called_mean_is_an_examinee(scored):
+    scored.loc[399, "id"] = "Mean"
+    assert read(scored, Recipe(**BY_LANGUAGE)).examinees == 400
+
+
+def test_merging_cutting_and_leaving_out(read_text):
+    text = "g,age,id,Q1\na,64,s1,1\nb,65,s2,0\nc,70,s3,1\nc,,s4,absent"
+    choices = {"merge": {"g": {"A": "ab", "b": "ab"}}, "cut": {"age": (65,)}, "leave_out": {"id": ("S4",)}}
+    responses = read_text(text, groups=("g", "age"), **choices)
+    assert responses.groupings["g"].sizes == {"ab": 2, "c": 1}
+    assert responses.groupings["age"].sizes == {"65 and over": 2, "under 65": 1}
+    assert responses.left_out == {'excluded by "id"': 1}
+    assert read_text(text, keep_only={"g": ("a", "b")}).examinees == 2
+
+
+def test_missing_responses(read_text):
+    missing = {"": "not-presented", "9": "omitted", "na": "not-reached"}
+    responses = read_text("g,Q1,Q2\nF,1,\nM,9.0,NA\nF,0,1\nM,1,0", missing=missing)
+    assert responses.scores.tolist() == [[1, OMITTED, 0, 1], [NOT_PRESENTED, NOT_REACHED, 1, 0]]
+
+
+def test_an_omit_is_not_right_where_all_who_answered_were(read_text):
+    responses = read_text("g,Q1,Q2\nF,1,0\nM,9,1", missing={"9": "omitted"})
+    assert responses.scores[0].tolist() == [1, OMITTED]
+
+
+def test_nine_is_a_score_between_eight_and_ten(read_text):
+    text = "g,Q1,Q2\nF,8,9\nM,9,1\nM,10,0"
+    responses = read_text(text, missing={"9": "omitted"}, scored="Q1")
+    assert responses.scores.tolist() == [[0, 1, 2], [OMITTED, 1, 0]]
+
+
+def test_trailing_omits(read_text):
+    text = "g,Q1,Q2,Q3,Q4\nF,9,1,9,\nM,0,9,9,9\nM,1,0,9,1"
+    missing = {"9": "omitted", "": "not-presented"}
+    scores = read_text(text, missing=missing, trailing_not_reached=True).scores
+    assert (scores == NOT_REACHED).T.tolist() == [[0, 0, 1, 0], [0, 1, 1, 1], [0, 0, 0, 0]]
+
+
+def test_a_group_that_runs_out_of_time_is_pointed_out(scored):
+    scored.loc[340:, ["Q11", "Q12"]] = 9
+    (note,) = read(scored, Recipe(**BY_LANGUAGE, missing={"9": "omitted"})).notes
+    assert '"Français" may have run out of time: 30%' in note
+
+
+def test_ratings_count_from_their_lowest(read_text):
+    responses = read_text("g,Q1,Q2\nF,1,0\nM,2,1\nM,3,2")
+    assert responses.scores.tolist() == [[0, 1, 2]] * 2
+    assert responses.lowest_scores == (1, 0)
+
+
+def test_a_gap_can_be_confirmed_but_a_nine_cannot(read_text):
+    assert read_text("g,Q1\nF,0\nM,2", scored="Q1").scores.tolist() == [[0, 2]]
+    with pytest.raises(InputError, match="--omitted 9"):
+        read_text("g,Q1\nF,0\nM,1\nM,9", scored="Q1")
+
+
+def test_option_numbers_and_totals_are_not_taken_for_scores(answers, scored):
+    with pytest.raises(InputError, match="look like option numbers"):
+        read(answers.replace({"A": 1, "B": 2, "C": 3, "D": 4}), Recipe(**BY_LANGUAGE))
+    short = scored.iloc[:, :8]
+    with pytest.raises(InputError, match='"Qsum" is the sum'):
+        read(short.assign(Qsum=short.iloc[:, 2:].sum(axis=1)), Recipe(**BY_LANGUAGE))
+
+
+def test_keys_with_several_letters_and_several_answers(read_text):
+    text = 'g,Q1,Q2,Q3\nF,b,"B, A",CAB\nM,C,AB,ABC\nM,A,C,\n'
+    responses = read_text(text, key={"q1": "B|c", "Q2": "BA", "Q3": "CAB"}, missing={"": "omitted"})
+    assert responses.scores.tolist() == [[1, 1, 0], [1, 1, 0], [1, 0, OMITTED]]
+    assert responses.choices.options[0] == ("A", "B", "C")
+    assert responses.choices.keys[0] == ("B", "C")
+    assert responses.choices.codes[0].tolist() == [1, 2, 0]
+
+
+def test_a_miskey_is_pointed_out(answers, key):
+    assert read(answers, Recipe(**BY_LANGUAGE, key=key)).notes == ()
+    (note,) = read(answers, Recipe(**BY_LANGUAGE, key={**key, "Q5": "A"})).notes
+    assert note.startswith('"Q5" may be miskeyed')
+    assert note.endswith('chose "D".')
+
+
+def test_strings_keep_their_blanks_and_zeros(read_text):
+    responses = read_text("g,s\nF, 01\nM,001\nM,1", items=(), string="s", missing={"": "omitted"})
+    assert responses.scores.T.tolist() == [[OMITTED, 0, 1], [0, 0, 1], [1, OMITTED, OMITTED]]
+
+
+def test_a_long_file_tells_a_missing_row_from_an_empty_response(read_text):
+    text = "id,g,item,x\n1,F,Q1,1\n1,,Q2,\n2,M,Q1,0\n3,M,Q2,1"
+    with pytest.raises(InputError, match="--no-row"):
+        read_text(text, long=("id", "item", "x"), missing={"": "omitted"})
+    responses = read_text(
+        text, long=("id", "item", "x"), missing={"": "omitted", "(no row)": "not-presented"}
+    )
+    assert responses.scores.T.tolist() == [[1, OMITTED], [0, NOT_PRESENTED], [NOT_PRESENTED, 1]]
+
+
+def test_items_that_match_no_other_file_are_listed():
+    files = [Source("en.csv", b"Q1,Q2\n1,0\n0,1"), Source("fr.csv", b"Q1,Q3\n1,0\n0,1")]
+    responses = read(files, Recipe(items="Q*", groups=("file",)))
+    assert responses.scores[1].tolist() == [0, 1, NOT_PRESENTED, NOT_PRESENTED]
+    assert 'Not in fr.csv, and so not presented there: "Q2".' in responses.notes
+
+
+def test_weights_and_an_outside_score(read_text):
+    text = "g;w;theta;Q1\nF;1.234,5;-0,5;1\nM;0;1;0\nM;2,5;NA;1\nM;3;1,5E-1;0"
+    responses = read_text(text, weight="w", match="theta", match_reliability=0.8)
+    assert responses.weights.tolist() == [1234.5, 3]
+    assert responses.outside.values.tolist() == [-0.5, 0.15]
+    assert responses.left_out == {'no score in "theta"': 1, "a weight of 0": 1}
+
+
+def test_declared_missing_values_of_spss(tmp_path):
+    frame = pd.DataFrame({"g": [1, 2, 2, 9], "Q1": [0, 1, 2, 1]})
+    labels = {"g": {1: "Boys", 2: "Girls", 9: "Unknown"}, "Q1": {2: "Not reached"}}
+    path = str(tmp_path / "test.sav")
+    pyreadstat.write_sav(frame, path, variable_value_labels=labels, missing_ranges={"g": [9], "Q1": [2]})
+    with pytest.raises(InputError, match='"Q1" holds "2"'):
+        read(path, Recipe(items="Q1", groups=("g",)))
+    responses = read(path, Recipe(items="Q1", groups=("g",), missing={"2": "not-reached"}))
+    assert responses.groupings["g"].sizes == {"Boys": 1, "Girls": 2}
+    assert responses.scores.tolist() == [[0, 1, NOT_REACHED]]
+
+
+def test_tagged_missing_values_of_stata(tmp_path):
+    frame = pd.DataFrame({"g": [1, 2, 2], "Q1": [0, 1, "a"]})
+    pyreadstat.write_dta(frame, path := str(tmp_path / "test.dta"), missing_user_values={"Q1": ["a"]})
+    responses = read(path, Recipe(items="Q1", groups=("g",), missing={".a": "omitted"}))
+    assert responses.scores.tolist() == [[0, 1, OMITTED]]
+
+
+def test_an_accent_far_down_a_large_file_decides_the_encoding():
+    data = b"g,Q1\n" + b"English,1\n" * 500_000 + "Français,0\n".encode("cp1252")
+    responses = read(Source("test.csv", data), Recipe(items="Q1", groups=("g",)))
+    assert responses.groupings["g"].labels == ("English", "Français")
+
+
+def test_the_users_encoding_separator_and_header_row():
+    data = "a b c\nг Q1 Q2\nж 1 0\nм 0 1".encode("cp1251")
+    recipe = Recipe(items="Q*", groups=("г",), encoding="cp1251", separator="space", header_row=2)
+    assert read(Source("test.txt", data), recipe).groupings["г"].labels == ("ж", "м")
+
+
+def test_the_frame_is_left_as_it_was(scored):
+    frame = scored.astype({"Q12": np.int8}).assign(Q12=9)
+    before = frame.copy()
+    read(frame, Recipe(**BY_LANGUAGE, missing={"9": "omitted"}, trailing_not_reached=True))
+    pd.testing.assert_frame_equal(frame, before)
+
+
+def test_side_tables_keep_line_breaks():
+    source = Source("content.csv", b'item,text,note\r\n 01 ,"One, two\r\nthree ",\r\n')
+    assert read_side_table(source) == {"item": ["01"], "text": ["One, two\nthree"], "note": [""]}
+
+
+def test_typed_keys():
+    assert parse_key(" AB|CD ") == ("A", "B|C", "D")
+    assert parse_key("A, BD\nB | C") == ("A", "BD", "B|C")
