@@ -8,11 +8,10 @@ import numpy as np
 from timing import best_of, report
 
 from difcore.analysis import analyze_responses
-from difcore.plan import Pair, Plan
 from difcore.settings import METHODS, PRESETS
 from difcore.simulation import gierl
 from difcore.simulation.outcome import VERDICT
-from difcore.simulation.own import FOCAL, GROUP, REFERENCE, Scenario, first_data_set
+from difcore.simulation.own import PLAN, Scenario, first_data_set
 from difcore.simulation.study import run
 from difcore.simulation.trust import Trust, error_rates, trust_of
 
@@ -47,9 +46,8 @@ def one_sided() -> None:
     check("One-sided DIF: the defaults' wrong calls / the best method's", ours / single.min(), 1 / 3)
 
 
-def trust(data_sets: int = 10) -> None:
+def trust(data_sets: int = 20) -> None:
     """The check sees one data set, with or without DIF; the truth is 1,000 runs on the true items."""
-    plan = Plan((Pair(GROUP, REFERENCE, FOCAL),))
     for length, size, gap in ((40, 250, -0.5), (40, 1000, -0.5), (14, 1000, -1.5), (14, 250, -1.5)):
         errors, seconds = [], []
         for percent in (0, 15):
@@ -58,7 +56,7 @@ def trust(data_sets: int = 10) -> None:
             truth = error_rates(clean, PRESETS["recommended"], 1000, seed=0)
             for seed in range(data_sets // 2):
                 responses = first_data_set(scenario.study(DEFAULTS, seed=seed + 100))
-                (comparison,) = analyze_responses(responses, plan, PRESETS["recommended"]).comparisons
+                (comparison,) = analyze_responses(responses, PLAN, PRESETS["recommended"]).comparisons
                 start, found = time.perf_counter(), trust_of(comparison)
                 seconds.append(time.perf_counter() - start)
                 assert isinstance(found, Trust)

@@ -56,9 +56,9 @@ def distances(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def summary(table: pd.DataFrame) -> str:
-    gaps = distances(table)
+    points = 100 * distances(table)
     return (
-        f"Over the {len(table) * len(RATES)} rates, ours differ from the paper's by "
-        f"{gaps['power'].mean():.3f} in power and {gaps['type_1_error'].mean():.3f} in Type I error on "
-        f"average, and by {gaps['largest'].max():.3f} at most."
+        f"Our {len(table) * len(RATES)} rates differ from the paper's by {points['power'].mean():.1f} "
+        f"percentage points in power and {points['type_1_error'].mean():.1f} in Type I error on average, "
+        f"and by {points['largest'].max():.1f} at most."
     )

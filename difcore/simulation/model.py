@@ -38,7 +38,7 @@ class Design:
 
     @property
     def items(self) -> tuple[str, ...]:
-        return tuple(f"Item {number}" for number in range(1, len(self.a) + 1))
+        return tuple(f"Q{number}" for number in range(1, len(self.a) + 1))
 
     @property
     def has_dif(self) -> Bools:

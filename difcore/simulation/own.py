@@ -6,8 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from difcore.arrays import Ints
 from difcore.errors import InputError
+from difcore.plan import Pair, Plan
 from difcore.responses import Grouping, Responses
+from difcore.review.model import Review, Test
 from difcore.settings import Settings
 from difcore.simulation.model import MODERATE, Design
 from difcore.simulation.published import CLEAN_ITEMS, DIF_GUESSING
@@ -15,6 +18,7 @@ from difcore.simulation.study import Condition, Study
 
 MAX_RESPONSES = 10_000_000  # in one data set
 GROUP, REFERENCE, FOCAL = "Group", "Reference", "Focal"
+PLAN = Plan((Pair(GROUP, REFERENCE, FOCAL),))
 # The paper's DIF items cross three slopes with three difficulties.
 DIF_ITEMS = tuple((a, b, DIF_GUESSING) for a in (1.0, 0.75, 1.25) for b in (0, 1, -1))
 
@@ -26,8 +30,12 @@ def _choice(default: Any, label: str, help: str, **allowed: Any) -> Any:
 @dataclass(frozen=True)
 class Scenario:
     length: int = _choice(40, "Items", "The length of the test.", bounds=(5, 200))
-    n_reference: int = _choice(500, "Reference group", "Its examinees.", bounds=(2, 1_000_000))
-    n_focal: int = _choice(500, "Focal group", "Its examinees.", bounds=(2, 1_000_000))
+    n_reference: int = _choice(
+        500, "Reference group size", "The examinees in the baseline group.", bounds=(2, 1_000_000)
+    )
+    n_focal: int = _choice(
+        500, "Focal group size", "The examinees in the group of concern.", bounds=(2, 1_000_000)
+    )
     focal_mean: float = _choice(
         0.0, "Gap in ability", "In SDs; below 0, the focal group is the weaker.", bounds=(-3.0, 3.0)
     )
@@ -76,13 +84,13 @@ class Scenario:
         return (self.length * self.dif_percent + 50) // 100
 
     def design(self) -> Design:
-        """Clean items spread evenly over the paper's, then the DIF items in matched pairs."""
-        clean, turn = self.length - self.dif_items, np.arange(self.dif_items)
-        spread = (2 * np.arange(clean) + 1) * len(CLEAN_ITEMS) // max(2 * clean, 1)
-        a, b, c = np.vstack(
-            [np.array(CLEAN_ITEMS)[spread], np.array(DIF_ITEMS)[turn // 2 % len(DIF_ITEMS)]]
-        ).T
-        shift = np.concatenate([np.zeros(clean), self.dif_size * (-1) ** turn], dtype=float)
+        """Clean items from across the paper's range, with matched pairs of DIF items among them."""
+        turn, places = np.arange(self.dif_items), _spread(self.dif_items, self.length)
+        items, shift = np.empty((self.length, 3)), np.zeros(self.length)
+        items[places] = np.array(DIF_ITEMS)[turn // 2 % len(DIF_ITEMS)]
+        shift[places] = self.dif_size * (-1) ** turn
+        items[shift == 0] = np.array(CLEAN_ITEMS)[_spread(self.length - self.dif_items, len(CLEAN_ITEMS))]
+        a, b, c = items.T
         sizes = self.n_reference, self.n_focal
         design = Design(a, b, c, shift, sizes, self.focal_mean, crossing=self.kind == "non-uniform")
         return design.one_sided() if self.direction == "one-sided" else design
@@ -91,9 +99,23 @@ class Scenario:
         return Study((Condition(vars(self), self.design()),), settings, replications, seed)
 
 
+def _spread(count: int, places: int) -> Ints:
+    """`count` evenly spaced positions among so many."""
+    return (2 * np.arange(count) + 1) * places // max(2 * count, 1)
+
+
 def first_data_set(study: Study) -> Responses:
-    """The study's first replication. The names of the items that truly have DIF say so."""
+    """The study's first replication."""
     design = study.conditions[0].design
     items = tuple(name + " (DIF)" * bool(dif) for name, dif in zip(design.items, design.has_dif, strict=True))
     grouping = Grouping((FOCAL, REFERENCE), np.repeat(np.array([1, 0], dtype=np.int16), design.sizes))
-    return Responses(items, design.draw(study.seed, 0, 0), {GROUP: grouping}, (0,) * len(items))
+    notes = ("These responses are simulated. The items that truly have DIF say so in their names.",)
+    return Responses(items, design.draw(study.seed, 0, 0), {GROUP: grouping}, (0,) * len(items), notes=notes)
+
+
+def review_of(study: Study) -> Review:
+    """The first data set, under the first of the study's settings."""
+    name = f"Simulated test, seed {study.seed}"
+    return Review(
+        name, (Test.of(name, first_data_set(study), PLAN, "Simulation"),), next(iter(study.settings.values()))
+    )

@@ -7,10 +7,10 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from difcore.agreement import PAIRS, agreement, correlation
+from difcore.agreement import PAIRS, REGIONS, agreement, correlation
 from difcore.arrays import Bools
 from difcore.rules import flagged_by
-from difcore.settings import METHOD_NAMES, METHODS, PRESETS, Settings
+from difcore.settings import METHODS, PRESETS, Settings
 from difcore.simulation.gierl import LENGTH, paper_design
 from difcore.simulation.model import Design
 from difcore.simulation.outcome import VERDICT, Outcome, share
@@ -55,16 +55,16 @@ def _purification_table(results: Results) -> pd.DataFrame:
 
 
 def _purification_sentence(table: pd.DataFrame) -> str:
-    def calls(direction: str, *percents: int) -> str:
+    def calls(direction: str, *percents: int) -> "pd.Series[float]":
         rows = table[(table["direction"] == direction) & table["dif_percent"].isin(percents)]
-        wrong = rows.groupby("purify")["wrong_calls"].mean()
-        return "{:.1f}, {:.1f} and {:.1f}".format(*(wrong[name] for name in PURIFICATIONS))
+        return rows.groupby("purify")["wrong_calls"].mean()
 
+    some, most, balanced = calls("one-sided", 20, 40), calls("one-sided", 60), calls("balanced", 20, 40, 60)
     return (
-        f"With one-sided DIF in 20–40% of the items, no, two-step and iterative purification get "
-        f"{calls('one-sided', 20, 40)} of {LENGTH} items wrong. With balanced DIF they get "
-        f"{calls('balanced', 20, 40)} wrong, and with one-sided DIF in 60% of the items "
-        f"{calls('one-sided', 60)}."
+        f"With one-sided DIF in 20–40% of the items, a test of {LENGTH} gets {some['none']:.1f} wrong calls "
+        f"without purification, {some['two-step']:.1f} with two-step and {some['iterative']:.1f} with "
+        f"iterative. At 60% the best of the three makes {most.min():.1f}. With balanced DIF, iterative "
+        f"purification takes wrong calls from {balanced['none']:.1f} to {balanced['iterative']:.1f}."
     )
 
 
@@ -147,18 +147,21 @@ def _regions_table(results: Results) -> pd.DataFrame:
 
 
 def _regions_sentence(table: pd.DataFrame) -> str:
-    pooled = table[table["n_per_group"] == POOLED].set_index("flagged_by")
-    truly = pooled["share_with_dif"]
-    two, one = truly.loc[["+".join(pair) for pair in PAIRS]], truly.loc[list(METHOD_NAMES)]
-    wrong = table[table["flagged_by"].isin(RULES)].pivot(
-        index="flagged_by", columns="n_per_group", values="wrong_calls"
-    )
-    best = ", ".join(f"{RULES[str(wrong[size].idxmin())]} at {size:,}" for size in SIZES)
-    overall = ", ".join(f"{wrong[POOLED][rule]:.1f} for {name}" for rule, name in RULES.items())
+    truly = table[table["n_per_group"] == POOLED].set_index("flagged_by")["share_with_dif"]
+
+    def real(methods: int) -> str:
+        return _span(truly.loc[["+".join(region) for region in REGIONS if len(region) == methods]], ".0%")
+
+    def best(size: int) -> str:
+        """With any rule that the run cannot tell from it."""
+        rows = table[(table["n_per_group"] == size) & table["flagged_by"].isin(RULES)]
+        tied = rows[~(rows["wrong_calls_low"].fillna(rows["wrong_calls"]) > rows["wrong_calls"].min())]
+        return " or ".join(f"“{RULES[rule]}”" for rule in tied["flagged_by"])
+
     return (
-        f"Of the items that all three methods flag, {_span(truly.loc[['+'.join(METHODS)]], '.0%')} truly "
-        f"have DIF; of those that just two flag, {_span(two, '.0%')}; of those that just one flags, "
-        f"{_span(one, '.0%')}. Wrong calls per test are {overall}. By group size, the best rule is {best}."
+        f"Of the items that all three methods flag, {real(3)} truly have DIF; of those that just two flag, "
+        f"{real(2)}; of those that just one flags, {real(1)}. The fewest wrong calls come from "
+        f"{'; '.join(f'{best(size)} at {size:,} per group' for size in SIZES)}."
     )
 
 

@@ -1,0 +1,1 @@
+"""The four parts of the Simulation page, and the controls that run a study."""
