@@ -11,9 +11,10 @@ case = widgets.heading("Flagged items")
 widgets.say(wording.summary(case), "lead")
 widgets.say(" ".join(case.comparison.notes(*case.names)), "caution")
 widgets.show_items(overview(case), f"overview {state.case_id(case)}")
-widgets.say(f"{wording.net_effect(case)} A flag is a reason to look, not a finding of bias.", "aside")
-
 item_table.filtered_table(case)
+if net_effect := wording.net_effect(case):
+    st.subheader("Do the flags cancel out?", anchor=False)
+    widgets.say(net_effect)
 item_table.grid(case)
 with st.expander("Bundles: do small effects add up?", expanded=bool(case.comparison.bundles)):
     bundles.results(case)

@@ -16,7 +16,7 @@ if item_view.navigator(case, item) == "All flagged":
 widgets.say(wording.item_sentence(case, item), "lead")
 picture, words = st.columns([11, 9], gap="large")
 with picture:
-    item_view.curves_with_options(case, item)
+    width = item_view.curves_with_options(case, item)
 with words:
     st.html(html.letters(case, item))
     if content := html.content(case, item):
@@ -24,4 +24,4 @@ with words:
     item_view.facts(case, item)
 
 item_view.letters_explained(case, item)
-item_view.wrong_options(case, item)
+item_view.wrong_options(case, item, width)

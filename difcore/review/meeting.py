@@ -91,9 +91,19 @@ def decide(
     review: Review, seen: Entry, outcome: Outcome, grounds: Grounds, *, hidden: bool = False
 ) -> Review:
     """Appends a decision with the figures of the entry that was on screen, and locks the settings."""
-    kept = grounds if outcome == "revise" else replace(grounds, version="", wording="", assignee="")
-    decision = Decision(outcome, now(), review.recorder, kept, seen.figures, hidden)
+    decision = Decision(outcome, now(), review.recorder, grounds_for(outcome, grounds), seen.figures, hidden)
     return replace(save_draft(_appended(review, seen.key, decision), seen.key, grounds), locked=True)
+
+
+def grounds_for(outcome: str, typed: Grounds) -> Grounds:
+    """Only a revision has a version, a wording and someone to do it."""
+    return typed if outcome == "revise" else replace(typed, version="", wording="", assignee="")
+
+
+def progress(entries: Sequence[Entry]) -> Share:
+    """The decided items among those not skipped."""
+    decided = [entry.decision is not None for entry in entries if not entry.skipped]
+    return Share(sum(decided), len(decided))
 
 
 def undo(review: Review, key: ItemKey) -> Review:

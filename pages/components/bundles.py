@@ -8,11 +8,16 @@ import pandas as pd
 import streamlit as st
 
 from difcore.analysis import Analysis
+from difcore.errors import InputError
+from difcore.reading.names import select
+from difcore.reading.side import read_bundles, read_side_table
+from difcore.reading.source import Source
 from difcore.review.cases import Case
 from difcore.review.model import Test
 from pages.components import state, widgets
 from pages.figures.overview import bundle_effects
 from pages.style.numbers import DASH, decimal, p_value
+from pages.style.text import counted, markdown_safe
 
 
 def results(case: Case) -> None:
@@ -90,7 +95,27 @@ def _from_content(test: Test) -> dict[str, dict[str, tuple[str, ...]]]:
 
 
 def _from_table(test: Test) -> None:
-    st.caption("PLACEHOLDER")
+    file = st.file_uploader(
+        "A table with a column named item, and one to group the items by",
+        key=state.key("item table", test.id),
+    )
+    if file is None:
+        return
+    source = Source(file.name, file.getvalue())
+    try:
+        columns = [name for name in read_side_table(source) if name.casefold() != "item"]
+        if column := st.selectbox("Group the items by", columns, index=None):
+            found = {
+                name: tuple(select(items, test.source.items))
+                for name, items in read_bundles(source, column).items()
+            }
+            st.button(
+                f"Add {counted(len(found), 'bundle')}",
+                on_click=_save,
+                args=[test, {**test.plan.bundles, **found}],
+            )
+    except InputError as error:
+        st.error(markdown_safe(str(error)))
 
 
 def _grouped(names: Mapping[str, str]) -> dict[str, tuple[str, ...]]:

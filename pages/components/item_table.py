@@ -39,11 +39,14 @@ SAID_ALREADY = [
 
 
 def filtered_table(case: Case) -> None:
-    rows = _filtered(case)
-    place = st.container()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        shown = f"{len(rows)} of {len(case.comparison.rows)} items, worst first."
-        st.caption(f"{shown} Click one to open it. {LETTERS_EXPLAINED}")
+    place, filters = st.columns([4, 1], gap="medium")
+    with filters.container(gap="xsmall"):
+        rows = _filtered(case)
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.caption(
+            f"{len(rows)} of {len(case.comparison.rows)} items, worst first. Click one to open it.  \n"
+            f"{LETTERS_EXPLAINED} A flag is a reason to look, not a finding of bias."
+        )
         full = st.toggle("Full statistics", key=state.key("full statistics"), persist_state="session")
         widgets.downloads(f"{case.title} items", partial(_download, case, rows))
     if not rows:
@@ -57,13 +60,14 @@ def filtered_table(case: Case) -> None:
     letters = [SHORT_NAMES[method] for method in case.comparison.settings.methods]
     config: dict[str, Any] = {
         SHORT_NAMES[method]: st.column_config.TextColumn(
-            width=80, alignment="center", help=METHOD_NAMES[method]
+            width=70, alignment="center", help=METHOD_NAMES[method]
         )
         for method in case.comparison.settings.methods
     }
-    config["Item"] = st.column_config.TextColumn(pinned=True)
+    config["Item"] = st.column_config.TextColumn(pinned=full)
     config["Gap per 100"] = st.column_config.NumberColumn(
         format="%.0f",
+        alignment="left",
         help="Among examinees with the same score, how many more in 100 of one group answer correctly. "
         "For a partial-credit item, the gap as a percentage of its score range.",
     )
@@ -110,11 +114,10 @@ def _filtered(case: Case) -> list[Row]:
     methods = {method: METHOD_NAMES[method] for method in case.comparison.settings.methods}
     methods |= {"lr_nonuniform": "Non-uniform DIF"} if "lr" in methods else {}
     directions = {case.pair.reference: case.names[0], case.pair.focal: case.names[1], "": "Direction unclear"}
-    columns = iter(st.columns(5))
 
     def chosen(label: str, options: dict[str, str]) -> list[str]:
         key = state.key(label, *options)
-        return next(columns).multiselect(
+        return st.multiselect(
             label,
             options,
             format_func=options.__getitem__,
@@ -123,7 +126,7 @@ def _filtered(case: Case) -> list[Row]:
             persist_state="session",
         )
 
-    name = next(columns).text_input("Name", placeholder="Any", key=state.key("name"), persist_state="session")
+    name = st.text_input("Name", placeholder="Any", key=state.key("name"), persist_state="session")
     verdicts = chosen("Verdict", VERDICT_WORDS)
     classes = chosen("Highest class", {letter: letter for letter in "CBA"})
     flagged_by, easier_for = chosen("Flagged by", methods), chosen("Easier for", directions)

@@ -1,6 +1,7 @@
 """The parts of the Item page."""
 
 import math
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,7 @@ from pages.style.wording import CLASS_WORDS, LETTERS_EXPLAINED, VERDICT_WORDS, i
 
 BANDS = {"Fine": 60, "Wider": 16, "Widest": 7}  # the most points on a curve
 GRID_PAGE = 12
+KEPT: dict[str, Any] = {"persist_state": "session", "label_visibility": "collapsed"}
 
 
 def navigator(case: Case, item: str) -> str | None:
@@ -56,17 +58,17 @@ def navigator(case: Case, item: str) -> str | None:
         )
 
 
-def curves_with_options(case: Case, item: str) -> None:
+def curves_with_options(case: Case, item: str) -> int:
+    """Returns the chosen width of the score bands."""
     counts, place = case.comparison.counts, st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
         extras = ["Fitted curves", "Difference", "Counts"]
-        kept = {"persist_state": "session", "label_visibility": "collapsed"}
-        shown = st.pills("Also show", extras, selection_mode="multi", key="curve extras", **kept)  # type: ignore[call-overload]
+        shown = st.pills("Also show", extras, selection_mode="multi", key="curve extras", **KEPT)
         st.space("stretch")
         st.caption("Score bands", width="content")
         bands = st.segmented_control(
-            "Score bands", list(BANDS), default="Fine", required=True, key="bands", **kept
-        )  # type: ignore[call-overload]
+            "Score bands", list(BANDS), default="Fine", required=True, key="bands", **KEPT
+        )
     width = band_width(counts, BANDS[bands])
     if bands != "Fine":  # on a short test too, wider means wider
         width = max(width, list(BANDS).index(bands) + 1)
@@ -81,6 +83,7 @@ def curves_with_options(case: Case, item: str) -> None:
         widgets.show(curves.difference(case, item, width=width), "difference")
     if "Counts" in shown:
         _counts(case, item, width)
+    return width
 
 
 def facts(case: Case, item: str) -> None:
@@ -118,21 +121,20 @@ def letters_explained(case: Case, item: str) -> None:
     for reason, column in zip(found, st.columns(len(found), border=True), strict=True):
         with column:
             meaning = "unproven" if reason.obstacle == "significance" else CLASS_WORDS[reason.letter]
-            st.html(f"<b>{explained.NAMES[reason.method]}</b><br>{html.letter(reason.letter)} {meaning}")
+            st.html(f"<b>{explained.NAMES[reason.method]}</b>{html.letter(reason.letter)} {meaning}")
             widgets.say(explained.why(reason, case.comparison.settings, partial_credit=partial), "aside")
     st.caption(
         f"{LETTERS_EXPLAINED} Non-uniform DIF is a gap that grows, shrinks or reverses along the score."
     )
 
 
-def wrong_options(case: Case, item: str) -> None:
-    comparison = case.comparison
-    options = case.findings.wrong_options(comparison.positions[item], band_width(comparison.counts, 10))
+def wrong_options(case: Case, item: str, width: int) -> None:
+    options = case.findings.wrong_options(case.comparison.positions[item], width)
     if not options:
         return
     st.subheader("Which wrong option did each group go for?", anchor=False)
     st.caption("An option that draws one group more, at the same score, often points to the cause.")
-    top = min(1.02, 0.1 + max(np.nanmax(shares.mean) for shares in options.values()))
+    top = min(1.02, 0.1 + max(shares.mean[~shares.thin].max(initial=0.3) for shares in options.values()))
     columns = [column for _ in range(0, len(options), 3) for column in st.columns(3)]
     for number, (name, shares) in enumerate(options.items()):
         with columns[number]:

@@ -54,7 +54,8 @@ def bound(
 ) -> None:
     """A widget that always shows `value`, and hands what the user enters to `apply`."""
     key = state.key(name or label)
-    st.session_state[key] = value
+    if st.session_state.get(key, ...) != value:  # setting it anyway would wipe what is being typed
+        st.session_state[key] = value
     widget(label, key=key, on_change=lambda: apply(st.session_state[key]), **options)
 
 

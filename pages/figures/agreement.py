@@ -75,7 +75,9 @@ def share_matrix(shares: Mapping[tuple[str, str], Share]) -> go.Figure:
         {
             pair: (
                 share.value,
-                f"<b>{percent(share.value)}</b><br>{share.count} of {share.total}" if share.total else DASH,
+                f"<b>{percent(share.value, 1)}</b><br>{share.count} of {share.total}"
+                if share.total
+                else DASH,
             )
             for pair, share in shares.items()
         }
@@ -112,6 +114,7 @@ def effect_scatter(case: Case, items: pd.DataFrame, pair: tuple[str, str], *, si
         ]
         reach = 1.2 * max(drawn[-1][0], *(abs(place[position]) for place in places.values()), 0)
         title = f"<b>{SHORT_NAMES[method]}</b> {symbol(method, partial_credit=partial)}"
+        title += ", sign reversed" * (signed and method == "sibtest")
         title += f"<br>{reference} ← easier for → {focal}" if signed else ", absolute"
         limits = [-reach if signed else -0.04 * reach, reach]
         axes[f"{direction}axis"] = axis(

@@ -54,7 +54,7 @@ def rule(
     across = {"x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1}
     along = {"y0": y, "y1": y, "xref": "paper", "x0": 0, "x1": 1}
     line = {"color": color, "width": 1, "dash": dash}
-    return {"type": "line", "layer": "below", "line": line, **(along if x is None else across)}
+    return {"type": "line", "layer": "between", "line": line, **(along if x is None else across)}
 
 
 def ends(names: tuple[str, str], slots: tuple[int, int]) -> list[dict[str, Any]]:

@@ -22,8 +22,8 @@ def beside(value: float, cutoffs: tuple[float, ...], places: int) -> str:
 
 def p_value(p: float, alpha: float = 0.05) -> str:
     if p >= 0.001:
-        return f"p = {beside(p, (alpha,), 3)}"
-    return "p < 0.001" if alpha >= 0.001 else f"p = {p:.1e}"
+        return f"p\xa0=\xa0{beside(p, (alpha,), 3)}"
+    return "p\xa0<\xa00.001" if alpha >= 0.001 else f"p\xa0=\xa0{p:.1e}"
 
 
 def percent(share: float, places: int = 0) -> str:

@@ -13,7 +13,7 @@ Shares = Mapping[str, Mapping[str, Share]]  # by comparison, then by column
 
 
 def share_text(share: Share) -> str:
-    return f"{percent(share.value)} ({share.count} of {share.total})" if share.total else DASH
+    return f"{percent(share.value, 1)} ({share.count} of {share.total})" if share.total else DASH
 
 
 def pair_name(pair: tuple[str, str]) -> str:
@@ -45,7 +45,7 @@ def shares_to_read(shares: Shares) -> pd.DataFrame:
     rows = [[title, *map(share_text, row.values())] for title, row in shares.items()]
     columns = list(next(iter(shares.values())))
     summaries = _summaries([[share.value for share in row.values()] for row in shares.values()])
-    rows += [[name, *map(percent, values)] for name, values in summaries]
+    rows += [[name, *(percent(value, 1) for value in values)] for name, values in summaries]
     return pd.DataFrame(rows, columns=["Comparison", *columns])
 
 

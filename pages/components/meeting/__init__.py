@@ -1,0 +1,1 @@
+"""The Meeting page: preparing the agenda, presenting an item, and recording its decision."""

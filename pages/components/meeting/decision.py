@@ -1,0 +1,139 @@
+"""The controls that record one item's decision."""
+
+import html
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from difcore.review import meeting
+from difcore.review.decisions import OUTCOMES, Grounds, Outcome
+from difcore.review.meeting import Entry
+from difcore.review.model import Review
+from pages.components import state, widgets
+from pages.style.numbers import moment
+from pages.style.wording import OUTCOME_WORDS
+
+SHORTCUTS = {"keep": "K", "revise": "V", "remove": "X", "defer": "D"}  # Streamlit keeps R for itself
+
+
+class DecisionForm:
+    """What is typed is saved as a draft, and stays in its widget even where saving fails."""
+
+    def __init__(self, review: Review, entry: Entry, *, hidden: bool) -> None:
+        self.review, self.entry, self.hidden = review, entry, hidden
+        self.draft = entry.test.drafts.get(entry.item, Grounds())
+        self.keys = {name: state.key(name, *entry.key) for name in _fields(self.draft)}
+
+    def draw(self, standing: str) -> None:
+        self._take_in_draft()
+        with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+            self._choice("cause", "Likely cause", self.review.causes, label_visibility="collapsed", width=260)
+            st.text_input(
+                "Reason", placeholder="Reason", label_visibility="collapsed", **self._widget("reason")
+            )
+            with st.popover("Votes"):
+                for outcome in OUTCOMES:
+                    st.number_input(f"For {outcome}", 0, 999, value=None, **self._widget(outcome))
+            with st.popover("Revision"):
+                versions = (
+                    self.entry.test.content[self.entry.item].versions
+                    if self.entry.item in self.entry.test.content
+                    else {}
+                )
+                names = [
+                    case.name_of(label)
+                    for case in self.entry.cases
+                    for label in (case.pair.reference, case.pair.focal)
+                    if label in versions
+                ]
+                self._choice(
+                    "version",
+                    "Language version",
+                    names or [name for case in self.entry.cases for name in case.names],
+                )
+                st.text_area("Proposed wording", width=460, **self._widget("wording"))
+                st.text_input("Who will do it", **self._widget("assignee"))
+        with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+            decision, tag = self.entry.decision, state.short_id(*self.entry.key)
+            for outcome in OUTCOMES:
+                look: Any = "primary" if decision and decision.outcome == outcome else "secondary"
+                pressed = {"key": f"decide-{outcome}-{tag}", "on_click": self._decide, "args": [outcome]}
+                st.button(OUTCOME_WORDS[outcome], shortcut=SHORTCUTS[outcome], type=look, **pressed)  # type: ignore[arg-type]
+            st.html(f'<p class="saved">{html.escape(self._status(standing))}</p>')
+            st.button(
+                "Undo",
+                key=f"undo-{tag}",
+                on_click=self._undo,
+                disabled=decision is None,
+                type="tertiary",
+                icon=":material/undo:",
+            )
+            with st.popover("History", disabled=not self.entry.history, type="tertiary"):
+                widgets.table(self._history())
+
+    def save_draft(self) -> None:
+        if (typed := self._typed()) != self.draft:
+            state.change(lambda review: meeting.save_draft(review, self.entry.key, typed))
+
+    def _decide(self, outcome: Outcome) -> None:
+        typed = self._typed()
+        state.change(lambda review: meeting.decide(review, self.entry, outcome, typed, hidden=self.hidden))
+
+    def _undo(self) -> None:
+        state.change(lambda review: meeting.undo(review, self.entry.key))
+
+    def _status(self, standing: str) -> str:
+        if (decision := self.entry.decision) is None:
+            return "No decision yet"
+        if meeting.grounds_for(decision.outcome, self._typed()) != decision.grounds:
+            return f"Saved: {standing}. Press {OUTCOME_WORDS[decision.outcome]} again to record your changes."
+        return f"Saved: {standing}, by {decision.entered_by} at {decision.time:%H:%M}"
+
+    def _history(self) -> pd.DataFrame:
+        rows = [
+            (
+                moment(each.time),
+                OUTCOME_WORDS[each.outcome],
+                each.grounds.cause,
+                each.grounds.reason,
+                each.entered_by,
+            )
+            for each in self.entry.history
+        ]
+        return pd.DataFrame(rows, columns=["When", "Decision", "Cause", "Reason", "Entered by"])
+
+    def _widget(self, name: str) -> dict[str, Any]:
+        return {"key": self.keys[name], "on_change": self.save_draft, "persist_state": "session"}
+
+    def _choice(self, name: str, label: str, options: Any, **more: Any) -> None:
+        """A value that has since left the list stays on offer."""
+        offered = [
+            option for option in dict.fromkeys([*options, st.session_state[self.keys[name]]]) if option
+        ]
+        st.selectbox(label, offered, index=None, placeholder=label, **self._widget(name), **more)
+
+    def _take_in_draft(self) -> None:
+        """Shows the saved draft in each widget that holds no unsaved change."""
+        last = st.session_state.setdefault("drafts last shown", {})
+        for name, value in _fields(self.draft).items():
+            key = self.keys[name]
+            if key not in st.session_state or value != st.session_state[key] == last.get(key):
+                st.session_state[key] = value
+            last[key] = value
+
+    def _typed(self) -> Grounds:
+        saved = _fields(self.draft)
+        typed = {name: st.session_state.get(key, saved[name]) for name, key in self.keys.items()}
+        votes: dict[str, int] = {
+            outcome: count for outcome in OUTCOMES if (count := typed.pop(outcome)) is not None
+        }
+        return Grounds(votes=votes, **{name: text or "" for name, text in typed.items()})
+
+
+def _fields(grounds: Grounds) -> dict[str, Any]:
+    """Each widget's value. An empty choice or count is None."""
+    fields = asdict(grounds) | {"cause": grounds.cause or None, "version": grounds.version or None}
+    votes = fields.pop("votes")
+    return fields | {outcome: votes.get(outcome) for outcome in OUTCOMES}

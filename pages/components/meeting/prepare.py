@@ -1,0 +1,158 @@
+"""Before the meeting: who is there, and what is on the agenda."""
+
+import html
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from difcore.review.meeting import Entry, expectations_met, progress
+from difcore.review.model import Agenda, ItemKey, Review
+from pages.components import state, widgets
+from pages.components.meeting.present import entry_id, hidden, item_name, standing_words
+from pages.reports import html as pieces
+from pages.style.text import listed
+
+ROWS = 12
+
+
+def meeting(review: Review, entries: Sequence[Entry]) -> None:
+    agenda, people = st.columns([5, 2], gap="large")
+    with people:
+        _people(review)
+    with agenda:
+        _start(review, entries)
+        pages = math.ceil(len(entries) / ROWS)
+        rows = st.container(gap="xsmall")
+        page = st.pagination(pages, key=state.key("agenda page", str(pages))) if pages > 1 else 1
+        with rows:
+            for position in range((page - 1) * ROWS, min(page * ROWS, len(entries))):
+                _row(review, entries, position)
+        _sources(review, entries)
+
+
+def _start(review: Review, entries: Sequence[Entry]) -> None:
+    done, live = progress(entries), [entry for entry in entries if not entry.skipped]
+    if not live:
+        st.info(
+            "Nothing is on the agenda. Flagged items appear here by themselves, and you can add others below."
+        )
+        return
+    first = next((entry for entry in live if entry.decision is None), live[0])
+    with st.container(horizontal=True, vertical_alignment="center"):
+        label = "Continue the meeting" if done.count else "Start the meeting"
+        st.button(label, type="primary", on_click=_present, args=[first], icon=":material/play_arrow:")
+        widgets.say(f"{done.count} of {done.total} decided")
+    st.caption(
+        "The arrow keys or a clicker move through the agenda. K keeps an item, V revises, X removes, D defers."
+    )
+    if (met := expectations_met(review)).total:
+        widgets.say(
+            f"The committee's expectation agreed with the statistics on {met.count} of {met.total}.", "aside"
+        )
+
+
+def _present(entry: Entry) -> None:
+    if state.require_review().recorder:
+        state.move(meeting=entry_id(entry))
+    else:
+        st.error("Each decision records who entered it. Type your name under “Recorded by” first.")
+
+
+def _row(review: Review, entries: Sequence[Entry], position: int) -> None:
+    entry = entries[position]
+    flagged = listed([case.title.removeprefix(f"{entry.test.name}: ") for case in entry.flagged_in], 3)
+    about = flagged or ("Not flagged" if entry.cases else "No longer in the data")
+    letters = ""
+    if hidden(review, entry):
+        about = ""
+    elif entry.cases:
+        letters = pieces.letters(entry.cases[0], entry.item)
+    status = "Skipped" if entry.skipped else standing_words(entry)
+    name, about, status = map(html.escape, (f"{position + 1}. {item_name(review, entry)}", about, status))
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
+        st.html(
+            f'<div class="agenda-row{" skipped" * entry.skipped}"><div><b>{name}</b> '
+            f'<span class="aside">{about}</span></div>{letters}<div>{status}</div></div>'
+        )
+        tag = entry_id(entry)
+        for label, step in (("↑", -1), ("↓", 1)):
+            last = not 0 <= position + step < len(entries)
+            move = partial(_swap, [each.key for each in entries], position, position + step)
+            st.button(label, key=f"{step}-{tag}", on_click=move, disabled=last, type="tertiary", width=26)
+        skip = partial(_edit, lambda agenda: _toggled(agenda, entry.key))
+        st.button(
+            "Include" if entry.skipped else "Skip",
+            key=f"skip-{tag}",
+            on_click=skip,
+            type="tertiary",
+            width=54,
+        )
+        st.button("Show", key=f"show-{tag}", on_click=_present, args=[entry], type="tertiary")
+
+
+def _sources(review: Review, entries: Sequence[Entry]) -> None:
+    listed_already = {entry.key for entry in entries}
+    others = {
+        (test.id, item): f"{test.name}: " * (len(review.tests) > 1) + item
+        for test in review.tests
+        for item in test.source.items
+        if (test.id, item) not in listed_already
+    }
+    add = lambda key: key and _edit(lambda agenda: replace(agenda, added=(*agenda.added, key)))  # noqa: E731
+    widgets.bound(st.selectbox, "Add an item", None, add, options=others, format_func=others.get, index=None)
+    if len(cases := {state.case_id(case): case for case in state.cases()}) > 1:
+
+        def choose(chosen: list[str]) -> None:
+            ignored = tuple(case.key for name, case in cases.items() if name not in chosen)
+            _edit(lambda agenda: replace(agenda, ignored=ignored))
+
+        chosen = [name for name, case in cases.items() if case.key not in review.agenda.ignored]
+        titles = {name: case.title for name, case in cases.items()}
+        widgets.bound(
+            st.multiselect, "Take flagged items from", chosen, choose, options=titles, format_func=titles.get
+        )
+
+
+def _people(review: Review) -> None:
+    def setter(name: str, read: Callable[[Any], Any]) -> Callable[[Any], object]:
+        return lambda entered: state.change(lambda stored: replace(stored, **{name: read(entered)}))
+
+    widgets.bound(
+        st.text_input, "Recorded by", review.recorder, setter("recorder", str.strip), placeholder="Your name"
+    )
+    widgets.bound(
+        st.text_area,
+        "Attendees, one a line",
+        "\n".join(review.attendees),
+        setter("attendees", _lines),
+        height=150,
+    )
+    widgets.bound(st.toggle, "Expectations first", review.blind, setter("blind", bool))
+    st.caption(
+        "Hides an item's statistics until the committee has said which group, if any, it expects the item to favour."
+    )
+    with st.expander("Likely causes"):
+        widgets.bound(
+            st.text_area, "One a line", "\n".join(review.causes), setter("causes", _lines), height=190
+        )
+
+
+def _lines(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, map(str.strip, text.splitlines()))))
+
+
+def _swap(order: list[ItemKey], first: int, second: int) -> None:
+    order[first], order[second] = order[second], order[first]
+    _edit(lambda agenda: replace(agenda, order=tuple(order)))
+
+
+def _toggled(agenda: Agenda, key: ItemKey) -> Agenda:
+    return replace(agenda, skipped=tuple(sorted({*agenda.skipped} ^ {key})))
+
+
+def _edit(edit: Callable[[Agenda], Agenda]) -> None:
+    state.change(lambda review: replace(review, agenda=edit(review.agenda)))

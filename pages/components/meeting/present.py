@@ -1,0 +1,148 @@
+"""One item on the projector. keys.js works the buttons, which it finds by the start of their keys."""
+
+import html
+from collections.abc import Sequence
+from pathlib import Path
+
+import streamlit as st
+
+from difcore.curves import band_width
+from difcore.review import meeting
+from difcore.review.cases import Case
+from difcore.review.meeting import Entry
+from difcore.review.model import Review
+from pages.components import state, widgets
+from pages.components.meeting.decision import DecisionForm
+from pages.figures.curves import curves
+from pages.reports import html as pieces
+from pages.style.sheets import stylesheet
+from pages.style.text import listed, markdown_safe, shortened
+from pages.style.wording import OUTCOME_WORDS, item_sentence
+
+KEYS = Path(__file__).with_name("keys.js").read_text("utf-8")
+FIGURE_FONT = 21
+BANDS = 10
+
+
+def entry_id(entry: Entry) -> str:
+    return state.short_id(*entry.key)
+
+
+def item_name(review: Review, entry: Entry) -> str:
+    return f"{entry.test.name}: " * (len(review.tests) > 1) + entry.item
+
+
+def hidden(review: Review, entry: Entry) -> bool:
+    return review.blind and entry.item not in entry.test.expectations
+
+
+def standing_words(entry: Entry) -> str:
+    if (decision := entry.decision) is None:
+        return ""
+    return OUTCOME_WORDS[decision.outcome] + " (made on earlier results)" * entry.on_earlier_results(decision)
+
+
+def item(review: Review, entries: Sequence[Entry], entry: Entry) -> None:
+    st.html(f"<style>{stylesheet('meeting')}</style>")
+    form = DecisionForm(review, entry, hidden=hidden(review, entry))
+    with st.container(key="stage", gap="xsmall"):
+        case = _top_bar(review, entries, entry, form)
+        with st.container(key="evidence", gap="xsmall", height="stretch"):
+            if case is None:
+                widgets.say(f"{entry.item} is no longer in the data.", "lead")
+            else:
+                _evidence(review, entry, case)
+        form.draw(standing_words(entry))
+        st.html(f"<script>{KEYS}</script>", unsafe_allow_javascript=True)
+
+
+def _top_bar(review: Review, entries: Sequence[Entry], entry: Entry, form: DecisionForm) -> Case | None:
+    """Returns the comparison to show."""
+    live = [each for each in entries if not each.skipped or each is entry]
+    here, done = live.index(entry), meeting.progress(entries)
+
+    def move(to: str) -> None:
+        form.save_draft()
+        state.move(meeting=to)
+
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="bar"):
+        name = html.escape(shortened(item_name(review, entry), 50))
+        st.html(f'<div class="stage-title"><b>{name}</b> <span>item {here + 1} of {len(live)}</span></div>')
+        shown = entry.flagged_in or entry.cases
+        titles = {state.case_id(case): case.title for case in shown}
+        chosen = next(iter(titles), "")
+        if len(titles) > 1:
+            key = state.key("shown comparison", *entry.key)
+            chosen = st.selectbox(
+                "Comparison",
+                titles,
+                format_func=titles.__getitem__,
+                key=key,
+                label_visibility="collapsed",
+                width=300,
+            )
+        st.html(
+            f'<div class="progress">{done.count} of {done.total} decided'
+            f'<progress value="{done.count}" max="{done.total or 1}"></progress></div>',
+            width="content",
+        )
+        for label, step, icon in (("Previous", -1, "chevron_left"), ("Next", 1, "chevron_right")):
+            there = min(max(here + step, 0), len(live) - 1)
+            target = [entry_id(live[there])]
+            st.button(
+                label,
+                key=f"go-{label.lower()}",
+                on_click=move,
+                args=target,
+                disabled=there == here,
+                icon=f":material/{icon}:",
+            )
+        st.button("Agenda", on_click=move, args=[""], icon=":material/list:")
+    return next((case for case in shown if state.case_id(case) == chosen), None)
+
+
+def _evidence(review: Review, entry: Entry, case: Case) -> None:
+    blind, content = hidden(review, entry), pieces.content(case, entry.item)
+    sentence = (
+        "Which group, if any, do you expect this item to favour?"
+        if blind
+        else item_sentence(case, entry.item)
+    )
+    letters = "" if blind else pieces.letters(case, entry.item)
+    st.html(f'<div class="verdict"><p class="lead">{html.escape(sentence)}</p>{letters}</div>')
+    with st.container(horizontal=True, wrap=False, key="panels", height="stretch", gap="medium"):
+        if content:
+            with st.container(key="item-content", height="stretch"):
+                st.html(content)
+        with st.container(key="picture", height="stretch", gap=None):
+            if blind:
+                _ask_expectation(entry, case)
+            else:
+                width = band_width(case.comparison.counts, BANDS)
+                widgets.show(
+                    curves(case, entry.item, width=width, font=FIGURE_FONT, height=None),
+                    "stage curves",
+                    stretch=True,
+                )
+                widgets.say(_footnote(entry, case), "aside")
+
+
+def _ask_expectation(entry: Entry, case: Case) -> None:
+    def record(label: str) -> None:
+        state.change(lambda review: meeting.expect(review, case, entry.item, label))
+
+    with st.container(height="stretch", vertical_alignment="center"):
+        for number, label in enumerate((case.pair.reference, case.pair.focal, ""), start=1):
+            text = markdown_safe(f"Easier for {case.name_of(label)}") if label else "Neither"
+            key = f"expect-{number}-{entry_id(entry)}"
+            st.button(text, key=key, on_click=record, args=[label], shortcut=str(number), width="stretch")
+
+
+def _footnote(entry: Entry, case: Case) -> str:
+    said = []
+    if len(entry.flagged_in) > 1:
+        said.append(f"Flagged for {listed([' and '.join(each.names) for each in entry.flagged_in], 4)}.")
+    if expectation := entry.test.expectations.get(entry.item):
+        name = expectation.favors and entry.test.group_name(expectation.pair.group, expectation.favors)
+        said.append(f"The committee expected it to favour {name or 'neither group'}.")
+    return " ".join(said)

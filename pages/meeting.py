@@ -1,0 +1,16 @@
+"""What do we decide about this item?"""
+
+import streamlit as st
+
+from difcore.review.meeting import agenda
+from pages.components import state
+from pages.components.meeting import prepare, present
+
+entries = agenda(review) if (review := state.review()) else ()
+on_screen = next((entry for entry in entries if present.entry_id(entry) == state.place("meeting")), None)
+
+if review and on_screen:
+    present.item(review, entries, on_screen)
+else:
+    st.title("Meeting", anchor=False)
+    prepare.meeting(state.require_review(), entries)
