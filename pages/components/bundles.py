@@ -49,7 +49,8 @@ def results(case: Case) -> None:
     widgets.table(pd.DataFrame(rows).fillna(DASH))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(
-            "In the table a positive β is harder for the focal group. Bundles get no letter: no cut-offs are published."
+            f"In the table a positive β means harder for {markdown_safe(case.names[1])}. "
+            "Bundles get no letter: no cut-offs are published."
         )
         widgets.downloads(f"{case.title} bundles", lambda: {"Bundles": Analysis((case.comparison,)).bundles})
 

@@ -104,9 +104,8 @@ def facts(case: Case, item: str) -> None:
             ("flagged too" if now else "flagged") if then else "not flagged" if now else "not flagged either"
         )
         said.append(f"Without purification it is {flagged}.")
-        said.append(
-            f"It is {'part of' if row['in_matching_score'] else 'left out of'} the other items' matching score."
-        )
+        role = "part of" if row["in_matching_score"] else "left out of"
+        said.append(f"It is {role} the other items' matching score.")
     widgets.say(" ".join(said), "aside")
     widgets.say(row["note"] if row["verdict"] != "not analyzed" else "", "caution")
 
@@ -177,5 +176,6 @@ def _counts(case: Case, item: str, width: int) -> None:
         widgets.table(pd.DataFrame(list(zip(*cells, strict=True)), columns=list(titles)))
     if not as_counted:
         st.caption(
-            "Within a row, both groups are averaged over the score levels that they share, with the focal group's weights."
+            "Within a row, both groups are averaged over the score levels that they share, "
+            "with the focal group's weights."
         )

@@ -47,7 +47,8 @@ def _start(review: Review, entries: Sequence[Entry]) -> None:
         st.button(label, type="primary", on_click=_present, args=[first], icon=":material/play_arrow:")
         widgets.say(f"{done.count} of {done.total} decided")
     st.caption(
-        "The arrow keys or a clicker move through the agenda. K keeps an item, V revises, X removes, D defers."
+        "The arrow keys or a clicker move through the agenda. "
+        "K keeps an item, V revises, X removes, D defers."
     )
     if (met := expectations_met(review)).total:
         widgets.say(
@@ -133,7 +134,8 @@ def _people(review: Review) -> None:
     )
     widgets.bound(st.toggle, "Expectations first", review.blind, setter("blind", bool))
     st.caption(
-        "Hides an item's statistics until the committee has said which group, if any, it expects the item to favour."
+        "Hides an item's statistics until the committee has said which group, if any, "
+        "it expects the item to favour."
     )
     with st.expander("Likely causes"):
         widgets.bound(

@@ -1,0 +1,75 @@
+"""difcore.analyze beside its peers, and how it grows: python -m benchmarks.analysis"""
+
+import tracemalloc
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+import difcore
+from benchmarks import peers
+from benchmarks.timing import best_of, report, simulated_frame
+
+UNPURIFIED = difcore.Settings(purify="none")
+
+
+def analyze(frame: pd.DataFrame, settings: difcore.Settings = UNPURIFIED, **choices: object) -> pd.DataFrame:
+    return difcore.analyze(frame, items="Q*", group="group", reference=0, settings=settings, **choices).items
+
+
+def arrays(frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    return np.ascontiguousarray(frame.drop(columns="group")), frame["group"].to_numpy()
+
+
+def against_peers() -> None:
+    shapes = [(4000, 50, 0.5, 1 / 25), (100_000, 60, 0.5, 1 / 150), (600, 12, 0.5, None)]
+    for examinees, items, focal_share, target in (*shapes, (5000, 400, 0.5, None), (50_000, 35, 0.03, None)):
+        frame = simulated_frame(examinees, items, focal_share=focal_share)
+        name = f"{examinees:,} × {items}, {focal_share:.0%} focal"
+        ours = best_of(partial(analyze, frame), 15)
+        report(f"{name} / peer stack", ours, best_of(partial(peers.all_three, *arrays(frame)), 2), target)
+        report(f"{name} / mirt's SIBTEST alone", ours, best_of(partial(peers.sibtest, *arrays(frame))), 0.5)
+
+
+def operational() -> None:
+    frame = simulated_frame(20_000, 30, categories=5)
+    peer = 10 * best_of(partial(peers.ordered_models, *arrays(frame), items=3), 1)
+    report(
+        "20,000 × 30, five categories / OrderedModel (from 3 items)",
+        best_of(partial(analyze, frame)),
+        peer,
+        0.01,
+    )
+    rng = np.random.default_rng(2)
+    for examinees, items, booklets in ((20_000, 30, 3), (5000, 175, 14), (200_000, 60, 6)):
+        frame = simulated_frame(examinees, items)
+        plain, name = best_of(partial(analyze, frame), 9), f"{examinees:,} × {items}"
+        weighted = frame.assign(weight=rng.lognormal(0, 0.5, examinees))
+        report(f"{name}, weights / plain", best_of(partial(analyze, weighted, weight="weight"), 9), plain, 3)
+        absent = (np.arange(items) - rng.integers(booklets, size=(examinees, 1))) % booklets > 1
+        rotated = frame.drop(columns="group").mask(absent).join(frame["group"])
+        ours = best_of(partial(analyze, rotated, blank="not-presented"), 9)
+        report(f"{name}, {booklets} booklets / plain", ours, plain, 3)
+
+
+def growth() -> None:
+    def cost(shape: tuple[int, int]) -> tuple[float, float]:
+        run = partial(analyze, simulated_frame(*shape), difcore.Settings())
+        seconds = best_of(run, 3)
+        tracemalloc.start()
+        run()
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return seconds, peak / 2**20
+
+    steps = [((10_000, 50), (100_000, 50)), ((100_000, 50), (1_000_000, 50)), ((4000, 20), (4000, 200))]
+    for small, large in (*steps, ((4000, 50), (4000, 500)), ((100_000, 50), (100_000, 500))):
+        name = "{:,} × {} / {:,} × {}".format(*large, *small)
+        for unit, more, less in zip(("s", "MB"), cost(large), cost(small), strict=True):
+            report(f"{name}, {unit}", more, less, 12)
+
+
+if __name__ == "__main__":
+    against_peers()
+    operational()
+    growth()
