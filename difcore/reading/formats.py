@@ -27,6 +27,7 @@ def load(data: Data, recipe: Recipe) -> list[Table]:
         if not files:
             raise InputError("No file was given. Choose the file that holds the responses.")
         tables = [read_file(file, recipe) for file in files]
+    tables = [without_summaries(table) if len(table) else table for table in tables]
     for table in tables:
         if not len(table) or not table.columns:
             raise InputError(f"There are no responses under the column names in {table.name}. Add them.")
@@ -34,19 +35,18 @@ def load(data: Data, recipe: Recipe) -> list[Table]:
             from difcore.reading.text import refuse_swallowed_rows
 
             refuse_swallowed_rows(table)
-    return [without_summaries(table) for table in tables]
+    return tables
 
 
 def read_file(file: File, recipe: Recipe) -> Table:
-    """The end of its name gives a file's format. Any other name is taken for text."""
     source = Source.of(file)
-    if source.suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
+    if source.kind == "workbook":
         from difcore.reading.workbook import read_workbook
 
         table = read_workbook(source, recipe)
-    elif source.suffix in (".sav", ".zsav", ".dta"):
+    elif source.kind == "labelled":
         table = datasets.read_labelled(source, recipe)
-    elif source.suffix in (".parquet", ".pq"):
+    elif source.kind == "parquet":
         table = datasets.read_parquet(source, recipe)
     else:
         from difcore.reading.text import read_fixed_width, read_separated

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from difcore.reading import cells, patterns
 from difcore.reading.column import Column, Mask
+from difcore.reading.groups import labels_of
 from difcore.reading.items import Item
 from difcore.reading.recipe import BLANK, FILE, NO_ROW, Meaning
 from difcore.reading.table import Table
@@ -117,6 +118,18 @@ def propose_columns(parts: Sequence[Table]) -> Columns:
     return Columns(tuple(items), categories[0] if sure else None, tuple(categories), tuple(measures))
 
 
+def propose_filters(tables: Sequence[Table]) -> dict[str, list[str]]:
+    """The columns by which rows can be left out, with their values. No id is among them."""
+    filters = {}
+    for name in tables[0].columns:
+        columns = [table.columns[name] for table in tables if name in table.columns]
+        few = all(len(column.values) <= _MOST_GROUPS and not _is_personal(name, column) for column in columns)
+        if few and len(columns) == len(tables):
+            values = {cells.fold(label): label for column in columns for label in labels_of(column)}
+            filters[name] = sorted(values.values(), key=cells.natural_order)
+    return filters
+
+
 def propose_meaning(code: str, items: Sequence[Item]) -> Meaning:
     """By the code's value label, or else by where it occurs."""
     label = code_label(code, items).casefold() or code.casefold()
@@ -145,7 +158,7 @@ def code_label(code: str, items: Sequence[Item]) -> str:
 
 
 def _sampled(item: Item, per_value: list[bool]) -> Mask:
-    return np.take(per_value, patterns.sample(item.column.codes[None, :], 2_000)[0])
+    return np.asarray(np.take(per_value, patterns.sample(item.column.codes[None, :], 2_000)[0]))
 
 
 def _named(words: re.Pattern[str], name: str) -> bool:

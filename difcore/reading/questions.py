@@ -102,6 +102,16 @@ def refuse(questions: Questions, items: Sequence[Item], parts: Sequence[Table]) 
         )
 
 
+def has_stray_zeros(items: Sequence[Item]) -> bool:
+    """Whether 0 stands among option numbers and is never right. It scores as an omit would, so no one is
+    made to say which it is."""
+    keyed = [item for item in items if item.is_keyed]
+    zeros = [item for item in keyed if "0" in item.given]
+    options = all(len(answer) == 1 for item in zeros for answer in item.given)
+    right = {answer for item in keyed for key in item.keys for answer in key}
+    return 2 * len(zeros) > len(keyed) and options and "0" not in right and len(right) > 1
+
+
 def _holds_words(item: Item) -> bool:
     """Whether more of the responses are letters or words than numbers."""
     balance = 0

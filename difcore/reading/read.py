@@ -15,13 +15,13 @@ from difcore.reading.groups import group_column, labels_of, make_grouping
 from difcore.reading.items import Item, choose_items, gather
 from difcore.reading.names import select
 from difcore.reading.numbers import numbers
-from difcore.reading.questions import Questions, ask, refuse
+from difcore.reading.questions import Questions, ask, has_stray_zeros, refuse
 from difcore.reading.recipe import Recipe
 from difcore.reading.scoring import keep_choices, score
 from difcore.reading.shapes import arrange
 from difcore.reading.table import Table
 from difcore.reading.tidy import SUMMARY, TOTALS
-from difcore.responses import NOT_REACHED, OMITTED, OutsideScore, Responses
+from difcore.responses import NOT_REACHED, OMITTED, Grouping, OutsideScore, Responses
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +107,13 @@ def to_responses(tables: Sequence[Table], recipe: Recipe) -> Responses:
     )
 
 
+def find_groups(tables: Sequence[Table], recipe: Recipe) -> dict[str, Grouping]:
+    """The groups that `to_responses` will give, before the items are settled."""
+    parts = [_usable_rows(part.only(recipe.person_columns), recipe) for part in arrange(tables, recipe)]
+    columns = {name: [group_column(part, name, recipe) for part in parts] for name in recipe.groups}
+    return {name: make_grouping(name, own)[0] for name, own in columns.items()}
+
+
 def _highest(item: Item) -> int:
     return 0 if len(item.answers) < 3 else int(max((cells.number(a) or 0 for a in item.given), default=0))
 
@@ -180,7 +187,6 @@ def _notes(tables: Sequence[Table], drafted: Draft, recipe: Recipe) -> list[str]
         notes.append(f"Without a key, and taken as scored already: {cells.listing(rest)}.")
     if unchosen := [i.name for i in keyed if not any(i.right)]:
         notes.append(f"No one gave the key's answer to {cells.listing(unchosen)}. Check the key.")
-    zeros = [item for item in keyed if "0" in item.given and not any("0" in key for key in item.keys)]
-    if 2 * len(zeros) > len(keyed) and all(len(answer) == 1 for item in zeros for answer in item.given):
+    if has_stray_zeros(items):
         notes.append("The answer 0 was scored as wrong. If it stands for no answer, declare it as a code.")
     return notes

@@ -9,6 +9,12 @@ from typing import BinaryIO, Self
 from difcore.errors import InputError
 from difcore.reading import limits
 
+_KINDS = {
+    "workbook": (".xlsx", ".xlsm", ".xls"),
+    "labelled": (".sav", ".zsav", ".dta"),
+    "parquet": (".parquet", ".pq"),
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Source:
@@ -33,6 +39,11 @@ class Source:
     @property
     def suffix(self) -> str:
         return Path(self.name).suffix.lower()
+
+    @property
+    def kind(self) -> str:
+        """The end of its name gives a file's format. Any other name is taken for text."""
+        return next((kind for kind, suffixes in _KINDS.items() if self.suffix in suffixes), "text")
 
     def open(self) -> BinaryIO:
         limits.check(self.size, limits.FILE_BYTES, "bytes", self.name)

@@ -3,6 +3,9 @@
 import re
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import BinaryIO
 
 import numpy as np
@@ -20,22 +23,32 @@ _LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
 _LARGE, _LIKELY_RATIO, _TOO_LARGE = 200_000_000, 100, 4_000_000_000
 
 
-def read_workbook(source: Source, recipe: Recipe) -> Table:
+@contextmanager
+def _opened(source: Source) -> Iterator[CalamineWorkbook]:
     try:
         with source.open() as file:
             if zipfile.is_zipfile(file):
                 _refuse_oversized(file, source)
             file.seek(0)
-            book = CalamineWorkbook.from_filelike(file)
-        shown = tuple(s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible)
-        wanted = _wanted(book.sheet_names, shown, recipe.sheet, source)
-        sheets = map(book.get_sheet_by_name, wanted)
-        # A cover sheet holds a line or a column of text, and no table.
-        sheet = next((s for s in sheets if min(s.height, s.width) > 1), None)
-        sheet = sheet or book.get_sheet_by_name(wanted[0])
-        grid = sheet.to_python(skip_empty_area=False, preserve_errors=True) if sheet.height else []
+            yield CalamineWorkbook.from_filelike(file)
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, OSError, EOFError) as error:
         raise source.damaged("an Excel workbook") from error
+
+
+def sheet_names(source: Source) -> list[str]:
+    with _opened(source) as book:
+        return book.sheet_names
+
+
+def read_workbook(source: Source, recipe: Recipe) -> Table:
+    with _opened(source) as book:
+        shown = tuple(s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible)
+        wanted = _wanted(book.sheet_names, shown, recipe.sheet, source)
+        # A cover sheet holds a line or a column of text, and no table.
+        get = partial(book.get_sheet_by_name, load_merged_cells=False)
+        tables = (s for s in map(get, wanted) if min(s.height, s.width) > 1)
+        sheet = next(tables, None) or get(wanted[0])
+        grid = sheet.to_python(skip_empty_area=False, preserve_errors=True) if sheet.height else []
     head = grid[: max(HEAD, recipe.header_row or 0)]
     header_row = find_header(head, recipe.header_row, source.name)
     header = grid[header_row - 1]

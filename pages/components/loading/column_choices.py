@@ -1,0 +1,106 @@
+"""Which columns are items, which rows count, and how examinees are weighted and matched."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+import streamlit as st
+
+from difcore.errors import InputError
+from difcore.reading.names import select
+from difcore.reading.recipe import Recipe
+from pages.components import widgets
+from pages.components.loading.file_choices import optional
+from pages.components.loading.job import Job
+from pages.style.text import counted, listed, markdown_safe
+
+MOST_CHIPS = 45
+
+
+def items(job: Job, names: Sequence[str], proposed: Sequence[str], recipe: Recipe) -> Recipe:
+    known = set(names)
+    earlier = job.test.source.items if job.test else ()
+    default = [name for name in earlier if name in known] or list(proposed)
+    choice = st.container()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        summary = st.container()
+        typed = st.toggle("Type them", len(default) > MOST_CHIPS, **job.widget("typed", names))
+    if typed:
+        spec = choice.text_input(
+            "Items",
+            _as_ranges(default, names),
+            help="Names, patterns such as Item\\*, and ranges such as Q1:Q40, with commas between them.",
+            **job.widget("spec", names),
+        )
+        chosen = select(spec, names, recipe.person_columns)
+    else:
+        chosen = choice.multiselect("Items", names, default, **job.widget("items", names))
+        chosen = select([name for name in chosen if name not in recipe.person_columns], names)
+    used = {*chosen, *recipe.person_columns}
+    unused = [name for name in names if name not in used]
+    with summary:
+        widgets.say(
+            f"{counted(len(chosen), 'item')}." + f" Not used: {listed(unused, 6)}." * bool(unused), "aside"
+        )
+    if gone := [name for name in earlier if name not in known]:
+        widgets.say(f"In the earlier data, but not in this file: {listed(gone)}.", "caution")
+    if not chosen:
+        raise InputError("Choose the columns that hold the items.")
+    return replace(recipe, items=tuple(chosen))
+
+
+def _as_ranges(chosen: Sequence[str], names: Sequence[str]) -> str:
+    runs = [list(run) for inside, run in groupby(names, set(chosen).__contains__) if inside]
+    return ", ".join(run[0] if len(run) == 1 else f"{run[0]}:{run[-1]}" for run in runs)
+
+
+def rows(job: Job, filters: Mapping[str, Sequence[str]], recipe: Recipe) -> Recipe:
+    before = job.before
+    earlier = {**before.leave_out, **before.keep_only}
+    if gone := [name for name in earlier if name not in filters]:
+        widgets.say(f"Rows were left out by {listed(gone)}, which this file lacks.", "caution")
+    columns = st.multiselect(
+        "Leave out rows by the value of",
+        list(filters),
+        [name for name in earlier if name in filters],
+        placeholder="Choose columns, such as one that marks absentees",
+        **job.widget("filters", list(filters)),
+    )
+    chosen: dict[str, dict[str, tuple[str, ...]]] = {"Leave out": {}, "Keep only": {}}
+    for name in columns:
+        action, values = st.columns([1, 3], vertical_alignment="bottom")
+        how = action.selectbox(
+            markdown_safe(f"By {name}"),
+            list(chosen),
+            int(name in before.keep_only),
+            **job.widget("how", name),
+        )
+        if picked := values.multiselect(
+            markdown_safe(f"Values of {name}"),
+            filters[name],
+            [value for value in earlier.get(name, ()) if value in filters[name]],
+            format_func=lambda value: value or "(empty)",
+            **job.widget("values", name, filters[name]),
+        ):
+            chosen[how][name] = tuple(picked)
+    return replace(recipe, leave_out=chosen["Leave out"], keep_only=chosen["Keep only"])
+
+
+def design(job: Job, measures: Sequence[str], recipe: Recipe) -> Recipe:
+    before = job.before
+    with st.container(horizontal=True):
+        weight = optional(job, "Sampling weights", measures, before.weight, "None")
+        match = optional(job, "Match examinees on", measures, before.match, "Their score on the items")
+    if match is None:
+        return replace(recipe, weight=weight)
+    reliability = st.number_input(
+        "Reliability of that score",
+        0.01,
+        1.0,
+        before.match_reliability,
+        placeholder="Such as 0.85; 1 takes the score as it is",
+        **job.widget("reliability"),
+    )
+    if reliability is None:
+        raise InputError(f'Give the reliability of "{match}", under More options.')
+    return replace(recipe, weight=weight, match=match, match_reliability=reliability)

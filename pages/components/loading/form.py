@@ -1,0 +1,230 @@
+"""From uploaded files to a test, one choice after another. Each choice adds to the recipe."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from difcore.errors import InputError
+from difcore.plan import Plan
+from difcore.reading import propose
+from difcore.reading.formats import load
+from difcore.reading.read import draft, find_groups, to_responses
+from difcore.reading.recipe import Recipe
+from difcore.reading.shapes import arrange
+from difcore.reading.table import Table
+from difcore.review.model import Review, Test
+from pages.components import state, widgets
+from pages.components.loading import answer_choices, column_choices, file_choices, group_choices
+from pages.components.loading import job as jobs
+from pages.components.loading.group_choices import Sides
+from pages.components.loading.job import Job
+from pages.style.text import listed
+
+ACTIONS = {"new": "Analyze", "add": "Add this test", "replace": "Replace data"}
+
+
+@dataclass(frozen=True)
+class Places:
+    """The page's order is the user's, which is not the order in which the choices depend on each other."""
+
+    shape: DeltaGenerator
+    items: DeltaGenerator
+    key: DeltaGenerator
+    missing: DeltaGenerator
+    groups: DeltaGenerator
+    end: DeltaGenerator
+    preview: DeltaGenerator
+    file: DeltaGenerator
+    more_groups: DeltaGenerator
+    more_rows: DeltaGenerator
+    more_scoring: DeltaGenerator
+    more_matching: DeltaGenerator
+
+
+def show(job: Job) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        replacing = f", in place of the data of {job.test.name}" if job.test else ""
+        widgets.say(listed([file.name for file in job.files], 4) + replacing, "lead")
+        st.button("Choose another file", on_click=jobs.begin, args=(job.purpose, job.test))
+        st.button("Cancel", on_click=jobs.cancel)
+    main, aside = st.columns([11, 9], gap="large")
+    in_order = [*(main.container() for _ in range(6)), aside.container()]
+    file = aside.expander("How the file is read", key=job.widget("file")["key"])
+    more = aside.expander("More options", key=job.widget("more")["key"])
+    in_order += [file, *more.tabs(["Groups", "Rows", "Scoring", "Weights and matching"])]
+    places = Places(*in_order)
+    try:
+        tables, recipe = _read(job, places)
+        _choose(job, tables, recipe, places)
+    except InputError as error:
+        with places.end:
+            jobs.show_problem(error)
+    with file:
+        jobs.uploader("Add a file for another group", job, adding=True)
+
+
+def _read(job: Job, places: Places) -> tuple[list[Table], Recipe]:
+    with places.file:
+        recipe = file_choices.file_format(job)
+    with places.preview:
+        try:
+            tables = job.once("Reading the file", recipe, lambda: load(job.files, recipe))
+        except InputError:
+            file_choices.raw_preview(job)
+            raise
+        file_choices.preview(job, tables)
+    return tables, recipe
+
+
+def _choose(job: Job, tables: Sequence[Table], recipe: Recipe, places: Places) -> None:
+    before = job.before
+    likely = propose.Shape(before.long, before.string) if before.items else propose.propose_shape(tables[0])
+    with places.shape:
+        recipe = file_choices.file_labels(job, recipe)
+    with places.file if likely == propose.Shape() else places.shape:
+        recipe = file_choices.shape(job, tables[0], likely, recipe)
+    with places.file:
+        recipe = file_choices.item_map(job, tables[0], recipe)
+    filters = propose.propose_filters(tables)
+    with places.more_rows:
+        recipe = column_choices.rows(job, filters, recipe)
+
+    key_row = propose.propose_key_row(tables[0])
+    needs_key = job.once("Looking for raw answers", recipe, lambda: _needs_key(tables, recipe))
+    with places.key if needs_key or key_row else places.more_scoring:
+        recipe = answer_choices.key(job, key_row, recipe, needed=needs_key)
+    with places.items:
+        names, columns = job.once("Looking at the columns", recipe, lambda: _columns(tables, recipe))
+    with places.more_matching:
+        recipe = column_choices.design(job, columns.measures, recipe)
+    first, beside = places.groups.columns(2)
+    recipe = _group_columns(job, names, columns, filters, recipe, first, places)
+    with places.items:
+        recipe = column_choices.items(job, names, columns.items, recipe)
+    with places.more_matching:
+        not_in_anchor = group_choices.not_in_anchor(job.widget, recipe.items, job.test)
+    with places.groups:
+        sides = _sides(job, tables, recipe, beside)
+    complete, waiting = _responses(job, tables, recipe, places)
+
+    if not sides or any(each.reference is None for each in sides):
+        waiting = "Choose the reference group first." if sides else "Choose the group column first."
+    with places.end:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            pressed = st.button(ACTIONS[job.purpose], type="primary", disabled=bool(waiting))
+            widgets.say(waiting, "aside")
+        if pressed and not waiting:
+            _submit(job, tables, complete, sides, not_in_anchor)
+
+
+def _columns(tables: Sequence[Table], recipe: Recipe) -> tuple[list[str], propose.Columns]:
+    parts = [part for part in arrange(tables, recipe) if len(part)]
+    if not parts:
+        raise InputError("Every row is left out. Keep some, under More options.")
+    return list(dict.fromkeys(name for part in parts for name in part.columns)), propose.propose_columns(
+        parts
+    )
+
+
+def _needs_key(tables: Sequence[Table], recipe: Recipe) -> bool:
+    with suppress(InputError):
+        questions = draft(tables, replace(recipe, items=_columns(tables, recipe)[1].items)).questions
+        return bool(questions.unkeyed or len(questions.doubts) > 2)
+    return False
+
+
+def _group_columns(
+    job: Job,
+    names: Sequence[str],
+    columns: propose.Columns,
+    values: dict[str, list[str]],
+    recipe: Recipe,
+    first: DeltaGenerator,
+    places: Places,
+) -> Recipe:
+    few = [name for name in names if name in values]
+    options = list(dict.fromkeys([*columns.categories, *columns.measures, *few]))
+    earlier = list(dict.fromkeys(pair.group for pair in job.test.plan.pairs)) if job.test else []
+    with first:
+        default = earlier[0] if earlier else columns.group
+        group = file_choices.pick(job, "Group column", options, default, placeholder="Choose a column")
+    if group is None:
+        return recipe
+    others = [name for name in options if name != group]
+    extra = places.more_groups.multiselect(
+        "More group columns",
+        others,
+        [name for name in earlier[1:] if name in others],
+        placeholder="None",
+        **job.widget("more groups", others),
+    )
+    for name in (group, *extra):
+        own = [value for value in values.get(name, ()) if value]
+        numeric = name in columns.measures
+        if len(own) > 2 or (numeric and not own):
+            with places.more_groups if own else places.groups:
+                recipe = group_choices.regroup(job, name, own, recipe, numeric=numeric)
+    return replace(recipe, groups=(group, *extra))
+
+
+def _sides(job: Job, tables: Sequence[Table], recipe: Recipe, beside: DeltaGenerator) -> list[Sides]:
+    if not recipe.groups:
+        return []
+    groupings = job.once(
+        "Counting the groups", replace(recipe, items=()), lambda: find_groups(tables, recipe)
+    )
+    sides = []
+    for at, (column, grouping) in enumerate(groupings.items()):
+        label = f"Reference group in {column}" if at else "Reference group"
+        with st.container() if at else beside:
+            reference = group_choices.reference(job.widget, column, grouping.sizes, job.test, label)
+        sides.append(group_choices.sides(job.widget, column, grouping.labels, reference, job.test))
+    return sides
+
+
+def _responses(job: Job, tables: Sequence[Table], recipe: Recipe, places: Places) -> tuple[Recipe, str]:
+    """The recipe with the user's answers, and what they still have to do."""
+    with places.missing:
+        asked = job.once("Checking the responses", recipe, lambda: draft(tables, recipe))
+        if asked.questions.unkeyed:
+            unkeyed = listed(asked.questions.unkeyed, 3)
+            return recipe, f"Give a key for {unkeyed}, or take what is no item out of the items."
+        with places.more_scoring:
+            codes = [*asked.questions.codes, *answer_choices.more_codes(job, asked)]
+        answered = answer_choices.missing(job, asked, codes, recipe)
+        if codes:
+            asked = job.once("Checking the scores", answered, lambda: draft(tables, answered))
+        confirmed = answer_choices.doubts(job, asked, answered)
+    return (confirmed, "") if confirmed else (answered, "Settle the doubt above first.")
+
+
+def _submit(
+    job: Job, tables: Sequence[Table], recipe: Recipe, sides: Sequence[Sides], not_in_anchor: tuple[str, ...]
+) -> None:
+    progress = st.progress(0.1, "Scoring the responses…")
+    try:
+        responses = to_responses(tables, recipe)
+        plan = Plan(group_choices.pairs(responses, sides), not_in_anchor)
+        name = listed([PurePath(file.name).stem for file in job.files], 3)
+        test = Test.of(name, responses, plan, listed([file.name for file in job.files]), recipe.to_json())
+        test = replace(test, group_names={each.column: each.names for each in sides})
+        progress.progress(0.5, "Analyzing and saving…")
+        if job.test:
+            old = job.test.id
+            done = state.change(lambda review: review.replace_data(old, test))
+        elif job.purpose == "add":
+            done = state.change(lambda review: review.add_test(test))
+            state.take_verdict_changes()
+        else:
+            done = state.start(Review(name, (test,)))
+    finally:
+        progress.empty()
+    if done:
+        jobs.finish(job, test)
+        if job.purpose == "add":
+            state.move(comparison=state.case_id(next(c for c in state.cases() if c.test.id == test.id)))
+        st.rerun()

@@ -1,0 +1,147 @@
+"""Who is compared with whom, and what the groups are called."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+
+from difcore.errors import InputError
+from difcore.plan import Pair, pair_groups
+from difcore.reading import cells
+from difcore.reading.recipe import Recipe
+from pages.components.loading.job import Job
+from pages.style.text import markdown_safe, shortened
+
+if TYPE_CHECKING:
+    from difcore.responses import Responses
+    from difcore.review.model import Test
+
+Keys = Callable[..., dict[str, Any]]
+NAMES_IN_A_ROW = 4
+
+
+@dataclass(frozen=True)
+class Sides:
+    """One group column's choices. No focal group means all the others."""
+
+    column: str
+    reference: str | None
+    focal: tuple[str, ...]
+    names: Mapping[str, str]
+
+
+def regroup(job: Job, column: str, values: Sequence[str], recipe: Recipe, *, numeric: bool) -> Recipe:
+    """Cuts a number into groups, or merges values."""
+    before = job.before
+    if numeric:
+        typed = st.text_input(
+            markdown_safe(f"Cut {column} into groups at"),
+            "; ".join(map(cells.as_text, before.cut.get(column, ()))),
+            placeholder="65, or several such as 30; 50; 65",
+            **job.widget("cut", column),
+        )
+        points = [
+            cells.number(cells.answer(part)) for part in typed.replace(", ", ";").replace(";", " ").split()
+        ]
+        if None in points or not (points or values):
+            raise InputError(f'Give the numbers at which to cut "{column}" into groups, such as 65.')
+        if points:
+            return replace(recipe, cut={**recipe.cut, column: tuple(point or 0.0 for point in points)})
+    earlier = before.merge.get(column, {})
+    names = list(dict.fromkeys(earlier.values()))
+    merge: dict[str, str] = {}
+    for at in count():
+        free = [value for value in values if value not in merge]
+        name = names[at] if at < len(names) else ""
+        left, right = st.columns([3, 2])
+        chosen = left.multiselect(
+            markdown_safe(f"Merge values of {column}" if at == 0 else "And merge"),
+            free,
+            [value for value in free if earlier.get(value) == name],
+            **job.widget("merge", column, at, free),
+        )
+        name = right.text_input("into a group named", name, **job.widget("merged", column, at)).strip()
+        merge |= dict.fromkeys(chosen, name or " + ".join(chosen))
+        if not chosen or len(merge) == len(values):
+            break
+    return replace(recipe, merge={**recipe.merge, column: merge}) if merge else recipe
+
+
+def reference(keys: Keys, column: str, sizes: Mapping[str, int], test: Test | None, label: str) -> str | None:
+    """Starts empty for a new test, since the order of the alphabet is no reason to choose a group."""
+    labels = list(sizes)
+    if len(labels) < 2:
+        found = f'only one group, "{labels[0]}"' if labels else "no group"
+        raise InputError(f'The column "{column}" holds {found}. Choose a column with two or more groups.')
+    earlier = next((pair.reference for pair in _pairs(test, column)), None)
+    return st.selectbox(
+        markdown_safe(label),
+        labels,
+        labels.index(earlier) if earlier in labels else None,
+        format_func=lambda own: f"{own} ({sizes[own]:,})",
+        placeholder="Choose a group",
+        help="The group that the others are compared with: often the larger one, or the original language.",
+        **keys("reference", column, labels),
+    )
+
+
+def sides(keys: Keys, column: str, labels: Sequence[str], chosen: str | None, test: Test | None) -> Sides:
+    focal: list[str] = []
+    others = [label for label in labels if label != chosen]
+    if chosen is not None and len(others) > 1:
+        earlier = [pair.focal for pair in _pairs(test, column) if pair.reference == chosen]
+        was_all = (
+            test
+            and test.responses
+            and earlier
+            and len(earlier) == len(test.responses.groupings[column].labels) - 1
+        )
+        focal = st.multiselect(
+            "Compare it with",
+            others,
+            [] if was_all else [label for label in earlier if label in others],
+            placeholder="All other groups",
+            **keys("focal", column, others),
+        )
+    return Sides(column, chosen, tuple(focal), names(keys, column, labels, test))
+
+
+def names(keys: Keys, column: str, labels: Sequence[str], test: Test | None) -> dict[str, str]:
+    earlier = test.group_names.get(column, {}) if test else {}
+    typed = {}
+    with st.container(height=260 if len(labels) > 3 * NAMES_IN_A_ROW else "content", border=False):
+        for start in range(0, len(labels), NAMES_IN_A_ROW):
+            places = st.columns(min(len(labels), NAMES_IN_A_ROW))
+            for label, place in zip(labels[start : start + NAMES_IN_A_ROW], places, strict=False):
+                typed[label] = place.text_input(
+                    markdown_safe(f'Name for "{shortened(label, 30)}"'),
+                    earlier.get(label, ""),
+                    max_chars=60,
+                    placeholder="Optional",
+                    **keys("name", column, label),
+                ).strip()
+    if len({cells.fold(name or label) for label, name in typed.items()}) < len(typed):
+        raise InputError(f'Two groups of "{column}" have the same name. Give each a name of its own.')
+    return {label: name for label, name in typed.items() if name}
+
+
+def not_in_anchor(keys: Keys, items: Sequence[str], test: Test | None) -> tuple[str, ...]:
+    earlier = [item for item in test.plan.not_in_anchor if item in items] if test else []
+    label, hint = "Items to keep out of the matching score", "None, unless purification takes them out"
+    return tuple(st.multiselect(label, items, earlier, placeholder=hint, **keys("anchor", items)))
+
+
+def pairs(responses: Responses, chosen: Sequence[Sides]) -> tuple[Pair, ...]:
+    return tuple(
+        pair
+        for each in chosen
+        for pair in pair_groups(responses, each.column, str(each.reference), each.focal)
+    )
+
+
+def _pairs(test: Test | None, column: str) -> list[Pair]:
+    return [pair for pair in test.plan.pairs if pair.group == column] if test else []

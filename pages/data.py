@@ -1,0 +1,24 @@
+"""What did I load, and was it read as I meant?"""
+
+import streamlit as st
+
+from pages.components import state
+from pages.components.loading import job as jobs
+from pages.components.loading import welcome
+
+st.title("Data", anchor=False)
+job, review = jobs.current(), state.review()
+
+# The last two bring in pandas, which the first page does not wait for.
+if not job and not review:
+    welcome.first_page()
+elif job and not job.files:
+    welcome.ask_for_file(job)
+elif job:
+    from pages.components.loading import form
+
+    form.show(job)
+elif review:
+    from pages.components.loading import open_test
+
+    open_test.show(review)
