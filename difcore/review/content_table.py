@@ -194,7 +194,7 @@ def _keys(keys: Sequence[str], options: Sequence[tuple[str, ...]]) -> list[str]:
     readings = [
         (
             LETTERS[choices.index(key)]
-            if key and choices.count(key) == 1 and key.upper() not in set(LETTERS)
+            if key and choices.count(key) == 1 and key.upper() not in set(LETTERS[: len(choices)])
             else "",
             LETTERS[int(key) - 1] if key in map(str, range(1, len(choices) + 1)) else "",
         )

@@ -1,0 +1,122 @@
+"""What do we hand out, and what do we file?"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from difcore.review.content_import import has_content
+from pages.components import state, widgets
+from pages.reports import decisions, minutes, packet
+from pages.style.numbers import moment
+from pages.style.text import counted, file_name, listed
+
+st.title("Report", anchor=False)
+review = state.require_review()
+item_text = not st.toggle(
+    "Leave out the secret item text",
+    key="leave out item text",
+    persist_state="session",
+    help="Passages, questions, options, keys, images and proposed wordings. Reasons stay as they were typed.",
+)
+
+
+def download(label: str, build: Callable[..., str], *, primary: bool = False) -> None:
+    st.download_button(
+        label,
+        partial(build, review, item_text=item_text),
+        file_name(review.title[:60], label, "" if item_text else "without item text", suffix=".html"),
+        "text/html",
+        on_click="ignore",
+        type="primary" if primary else "secondary",
+        icon=":material/download:",
+    )
+
+
+def the_packet() -> None:
+    entries = packet.to_discuss(review)
+    st.subheader("Before the meeting", anchor=False)
+    if entries:
+        widgets.say(
+            f"{counted(len(entries), 'item')} to read, one a page, with its curves and room for comments."
+        )
+    else:
+        widgets.say("No item is on the agenda, so the packet is one page of results.")
+    if item_text and (bare := [entry.item for entry in entries if not has_content(entry.test, entry.item)]):
+        widgets.say(f"There is no content for {listed(bare, 6)}. Load it on the Data page.", "caution")
+    download("Packet", packet.packet, primary=True)
+
+    mixed_in = len(packet.with_others_mixed_in(review)) - len(entries)
+    widgets.say(
+        "The blind version asks for reviewers' own views first. It has no statistics, keeps test order, "
+        f"and mixes in {counted(mixed_in, 'unflagged item')}."
+    )
+    if item_text and packet.content_gives_away(review):
+        widgets.say(
+            "Readers could tell the agenda's items by which have content. Load it for all items.", "caution"
+        )
+    download("Blind packet", packet.blind_packet)
+
+
+def the_minutes() -> None:
+    record = minutes.minutes_of(review)
+    still_open = [minute.entry.item for minute in record if minute.why_open]
+    st.subheader("After the meeting", anchor=False)
+    if review.finalized:
+        since = len(minutes.amendments(review))
+        amended = (
+            f"They have {counted(since, 'amendment')}."
+            if since
+            else "Later decisions become dated amendments."
+        )
+        widgets.say(f"The minutes were finalized on {moment(review.finalized.time)}. {amended}")
+    else:
+        widgets.say(
+            "The minutes hold the decisions with their reasons, the results and the methods. "
+            "They are a draft until you finalize them."
+        )
+        if still_open:
+            widgets.say(f"Still open: {listed(still_open, 8)}.", "aside")
+    with st.container(horizontal=True):
+        download("Minutes" if review.finalized else "Draft minutes", minutes.minutes, primary=True)
+        if not review.finalized:
+            finalize(len(still_open))
+
+    widgets.say(
+        "The first download takes a few seconds: it simulates how far the flags can be trusted.", "aside"
+    )
+
+    widgets.say("The decisions as a table, with their whole history.")
+    with st.container(horizontal=True):
+        widgets.downloads(
+            f"{review.title[:60]} decisions", partial(decisions.sheets, review, item_text=item_text)
+        )
+
+
+def finalize(still_open: int) -> None:
+    with st.popover("Finalize", icon=":material/task_alt:"), st.form("finalize", border=False, width=400):
+        widgets.say(
+            "This dates the minutes and adds signature lines. It can't be undone: "
+            "later decisions appear as amendments."
+        )
+        if still_open:
+            widgets.say(f"{counted(still_open, 'item')} will be recorded as still open.", "caution")
+        if not review.attendees:
+            widgets.say("No attendees are recorded. Add them on the Meeting page.", "caution")
+        name = st.text_input("Your name", review.recorder).strip()
+        if st.form_submit_button("Finalize the minutes", type="primary"):
+            if not name:
+                st.error("The minutes record who finalized them. Give your name first.")
+            elif state.change(lambda stored: replace(stored, recorder=name).finalize()):
+                st.rerun()
+
+
+for column, fill in zip(st.columns(2, border=True), (the_packet, the_minutes), strict=True):
+    with column:
+        fill()
+widgets.say(
+    "Each report is one HTML file that works offline and holds no examinee's row. "
+    "For paper or PDF, open it in a browser and print it on A4 or Letter.",
+    "aside",
+)

@@ -1,0 +1,98 @@
+"""Decisions in words, and as tables to download."""
+
+import math
+from collections.abc import Sequence
+
+import pandas as pd
+
+from difcore.plan import Pair
+from difcore.review.decisions import OUTCOMES, Decision, Figures, Grounds
+from difcore.review.meeting import Entry, agenda
+from difcore.review.model import Review, Test
+from difcore.settings import METHODS
+from pages.style.numbers import decimal
+from pages.style.wording import OUTCOME_WORDS, SHORT_NAMES, VERDICT_WORDS
+
+COLUMNS = (
+    *("test", "item", "decision", "cause", "reason", *(f"votes_{outcome}" for outcome in OUTCOMES)),
+    *("language_version", "proposed_wording", "assigned_to", "entered_by", "time", "after_finalizing"),
+    *("statistics_hidden", "made_on_earlier_results", "results_at_the_time"),
+)
+
+
+def votes(grounds: Grounds) -> str:
+    return ", ".join(f"{OUTCOME_WORDS[outcome].lower()} {count}" for outcome, count in grounds.votes.items())
+
+
+def results(test: Test, every: Sequence[Figures]) -> list[str]:
+    """A line for each comparison that flagged the item or, if none did, for all."""
+    flagged = [figures for figures in every if figures.words["verdict"] == "flagged"]
+    return [_line(test, figures) for figures in flagged or every]
+
+
+def expectation(entry: Entry) -> str:
+    if (expected := entry.test.expectations.get(entry.item)) is None:
+        return ""
+    if expected.favors:
+        return f"Easier for {entry.test.group_name(expected.pair.group, expected.favors)}"
+    return "Easier for neither {} nor {}".format(*_names(entry.test, expected.pair))
+
+
+def sheets(review: Review, *, item_text: bool = True) -> dict[str, pd.DataFrame]:
+    """Each agenda item with the decision now in force, and every entry ever made."""
+    entries = agenda(review)
+    history = sorted(
+        ((entry, each) for entry in entries for each in entry.history), key=lambda pair: pair[1].time
+    )
+    standing = [(entry, entry.decision) for entry in entries]
+    columns = [name for name in COLUMNS if item_text or name != "proposed_wording"]
+    return {
+        name: pd.DataFrame([_row(review, *pair) for pair in pairs], columns=columns, dtype=object)
+        for name, pairs in (("Decisions", standing), ("History", history))
+    }
+
+
+def _row(review: Review, entry: Entry, decision: Decision | None) -> dict[str, object]:
+    row: dict[str, object] = {"test": entry.test.name, "item": entry.item}
+    if decision is None:
+        return row | {"decision": "Skipped" if entry.skipped else "Not decided"}
+    grounds, made = decision.grounds, decision.outcome != "undo"
+    return row | {
+        "decision": OUTCOME_WORDS[decision.outcome],
+        "cause": grounds.cause,
+        "reason": grounds.reason,
+        **{f"votes_{outcome}": count for outcome, count in grounds.votes.items()},
+        "language_version": grounds.version,
+        "proposed_wording": grounds.wording,
+        "assigned_to": grounds.assignee,
+        "entered_by": decision.entered_by,
+        "time": decision.time.isoformat(timespec="seconds"),
+        "after_finalizing": bool(review.finalized and decision.time > review.finalized.time),
+        "statistics_hidden": decision.statistics_hidden,
+        "made_on_earlier_results": made and entry.on_earlier_results(decision),
+        "results_at_the_time": " ".join(results(entry.test, decision.figures)),
+    }
+
+
+def _names(test: Test, pair: Pair) -> tuple[str, str]:
+    return test.group_name(pair.group, pair.reference), test.group_name(pair.group, pair.focal)
+
+
+def _line(test: Test, figures: Figures) -> str:
+    pair, words, numbers = figures.pair, figures.words, figures.numbers
+    reference, focal = _names(test, pair)
+    verdict = VERDICT_WORDS[words["verdict"]].lower()
+    if words["favors"]:
+        verdict += f", easier for {test.group_name(pair.group, words['favors'])}"
+    partial = math.isnan(numbers["mh_delta"])
+    effects = {
+        "mh": f"SMD\xa0{decimal(numbers['mh_smd'])}" if partial else f"Δ\xa0{decimal(numbers['mh_delta'])}",
+        "sibtest": f"β\xa0{decimal(numbers['sibtest_beta'], 3)}",
+        "lr": f"ΔR²\xa0{decimal(numbers['lr_delta_r2'], 3)}",
+    }
+    letters = ", ".join(
+        f"{SHORT_NAMES[method]}\xa0{letter} ({effects[method]})"
+        for method in METHODS
+        if (letter := words[f"{method}_class"])
+    )
+    return f"{reference} and {focal}: {'; '.join(filter(None, [verdict, letters]))}."

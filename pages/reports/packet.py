@@ -1,0 +1,112 @@
+"""The packet that reviewers read before the meeting."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+
+import plotly.graph_objects as go
+
+from difcore.curves import band_width
+from difcore.review.cases import Case, cases
+from difcore.review.content_import import has_content
+from difcore.review.meeting import Entry, agenda, entry_for
+from difcore.review.model import Review, Test
+from pages.figures import curves
+from pages.reports.document import render, versions
+from pages.reports.html import ShownVersion
+
+FEWEST_MIXED_IN = 3
+MOST_CURVES = 4
+
+
+@dataclass(frozen=True)
+class Page:
+    """`cases` are the comparisons that the page is about, and `shown` its versions of the item."""
+
+    entry: Entry
+    cases: Sequence[Case]
+    shown: Sequence[ShownVersion]
+
+    @property
+    def area(self) -> str:
+        about = self.entry.test.content.get(self.entry.item)
+        return about.area if about else ""
+
+    @property
+    def is_long(self) -> bool:
+        """Does the item need smaller type and figures to leave room for comments?"""
+        each = [shown.version for shown in self.shown]
+        letters = sum(
+            len("".join([one.passage, one.text, one.back_translation, *one.options])) for one in each
+        )
+        return letters > 900 or len(each) > 3 or any(one.image for one in each)
+
+    @property
+    def curves(self) -> list[tuple[Case, go.Figure]]:
+        drawn = [case for case in self.cases if self._verdict(case) != "not analyzed"][:MOST_CURVES]
+        height = 200 if len(drawn) > 2 or self.is_long else 290
+        widths = [band_width(case.comparison.counts, 22 if len(drawn) == 1 else 12) for case in drawn]
+        return [
+            (case, curves.curves(case, self.entry.item, width=width, font=12, height=height))
+            for case, width in zip(drawn, widths, strict=True)
+        ]
+
+    def _verdict(self, case: Case) -> str:
+        return str(case.comparison.rows[self.entry.item]["verdict"])
+
+
+def packet(review: Review, *, item_text: bool = True) -> str:
+    pages = [_page(entry, entry.flagged_in or entry.cases[:1], item_text) for entry in to_discuss(review)]
+    return render(
+        "packet.html", review, pages=pages, cases=cases(review), item_text=item_text, how=curves.HOW_TO_READ
+    )
+
+
+def blind_packet(review: Review, *, item_text: bool = True) -> str:
+    """Every page is about all of its test's comparisons, in the test's order: any other choice would tell."""
+    every = cases(review)
+    pages = [
+        _page(entry, [case for case in every if case.test.id == entry.test.id], item_text)
+        for entry in with_others_mixed_in(review)
+    ]
+    return render("blind.html", review, pages=pages, item_text=item_text)
+
+
+def to_discuss(review: Review) -> list[Entry]:
+    return [entry for entry in agenda(review) if entry.cases and not entry.skipped]
+
+
+def with_others_mixed_in(review: Review) -> list[Entry]:
+    """The agenda's items and as many unflagged ones again, in test order."""
+    every, wanted = cases(review), {entry.key for entry in to_discuss(review)}
+    chosen = []
+    for test in review.tests:
+        entries = [entry_for(review, (test.id, item), every) for item in test.source.items]
+        own = [entry.item for entry in entries if entry.key in wanted]
+        others = [entry.item for entry in entries if entry.key not in wanted and not entry.flagged_in]
+        items = {*own, *_lookalikes(test, own, others)}
+        chosen += [entry for entry in entries if entry.item in items]
+    return chosen
+
+
+def content_gives_away(review: Review) -> bool:
+    """Could a reader of the blind packet tell the agenda's items by their having content, or lacking it?"""
+    wanted = {entry.key for entry in to_discuss(review)}
+    kinds: dict[bool, set[bool]] = {True: set(), False: set()}
+    for entry in with_others_mixed_in(review):
+        kinds[entry.key in wanted].add(has_content(entry.test, entry.item))
+    return bool(kinds[True] - kinds[False]) if kinds[False] else False
+
+
+def _lookalikes(test: Test, own: Sequence[str], others: Sequence[str]) -> list[str]:
+    """The same draw on every download, since two draws side by side would show the items they share."""
+    looks = {has_content(test, item) for item in own}
+
+    def turn(item: str) -> tuple[bool, bytes]:
+        return has_content(test, item) not in looks, sha256(f"{test.id}{item}".encode()).digest()
+
+    return sorted(others, key=turn)[: max(len(own), FEWEST_MIXED_IN)]
+
+
+def _page(entry: Entry, about: Sequence[Case], item_text: bool) -> Page:
+    return Page(entry, about, versions(entry.test, entry.item, about) if item_text else [])
