@@ -1,9 +1,12 @@
-"""Array types, and the division that tables with empty cells need."""
+"""Array types, and two habits of NumPy's that count tables need changed."""
 
+from contextlib import AbstractContextManager
+from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
@@ -16,3 +19,12 @@ def divide(top: Any, bottom: Any, otherwise: float = 0.0) -> Floats:
         quotient: Floats = np.asarray(np.true_divide(top, bottom))
     np.copyto(quotient, otherwise, where=bottom == 0)
     return quotient
+
+
+_thread_pools = cache(ThreadpoolController)
+
+
+def one_blas_thread() -> AbstractContextManager[Any]:
+    """Our matrix products are small. On a busy machine, waiting for a second thread makes them 30× slower."""
+    limit: AbstractContextManager[Any] = _thread_pools().limit(limits=1, user_api="blas")
+    return limit

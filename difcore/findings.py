@@ -79,7 +79,7 @@ def findings_of(responses: Responses, pair: Pair, plan: Plan, settings: Settings
         comparison,
         _totals(sample, counts),
         omit_rates(responses, sample),
-        choices and Options(choices.options, choices.keys, count_options(choices, sample, counts)),
+        Options(choices.options, choices.keys, count_options(choices, sample, counts)) if choices else None,
         assess_bundle("Flagged items", flagged, sample, counts, settings) if flagged else None,
     )
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from difcore.arrays import Bools, Floats, Ints
+from difcore.arrays import Bools, Floats, Ints, one_blas_thread
 from difcore.counts.sample import Sample
 from difcore.counts.table import Counts
 from difcore.counts.tally import count
@@ -39,19 +39,20 @@ class Purified:
 
 
 def one_pass(sample: Sample, anchor: Bools, settings: Settings) -> Pass:
-    counts = count(sample, anchor)
-    estimates = {"mh": mantel_haenszel(counts)}
-    if "sibtest" in settings.methods:
-        estimates["sibtest"] = sibtest(counts, settings)
-    if "lr" in settings.methods:
-        estimates["lr"], estimates["lr_nonuniform"] = logistic(counts, settings)
+    with one_blas_thread():
+        counts = count(sample, anchor)
+        estimates = {"mh": mantel_haenszel(counts)}
+        if "sibtest" in settings.methods:
+            estimates["sibtest"] = sibtest(counts, settings)
+        if "lr" in settings.methods:
+            estimates["lr"], estimates["lr_nonuniform"] = logistic(counts, settings)
     return Pass(counts, estimates, rule(estimates, counts, settings))
 
 
 def purify(sample: Sample, settings: Settings, eligible: Bools | None = None) -> Purified:
     """Repeats the analysis without the flagged items in the anchor. Only `eligible` items ever join it."""
     outside = sample.level_scores is not None
-    allowed = sample.form_items.any(axis=0) & (not outside) & (True if eligible is None else eligible)
+    allowed = np.any(sample.form_items, axis=0) & np.asarray(not outside and (eligible is None or eligible))
     anchors = [np.tile(allowed, (sample.batch, 1))]
     last = one_pass(sample, anchors[0], settings)
     flagged_at_first = last.ruling.verdict == FLAGGED
@@ -59,20 +60,17 @@ def purify(sample: Sample, settings: Settings, eligible: Bools | None = None) ->
     floor_reached, settled = np.zeros(sample.batch, dtype=bool), np.ones(sample.batch, dtype=bool)
 
     repeats = 0 if outside else REPEATS[settings.purify]
-    for _ in range(repeats):
+    for repeat in range(repeats + (repeats > 1)):  # the extra round only asks whether the loop settled
         proposed, floor_reached[active] = _next_anchor(last.ruling.severity, allowed, sample, settings)
-        settled[active] = (proposed == anchors[-1][active]).all(axis=1)
+        settled[active] = (proposed == anchors[-1][active]).all(axis=1) | (settings.purify == "two-step")
         new = ~np.any([(proposed == anchor[active]).all(axis=1) for anchor in anchors], axis=0)
-        if not new.any():
+        if repeat == repeats or not new.any():
             break
         active = active[new]
         anchors.append(anchors[-1].copy())
         anchors[-1][active] = proposed[new]
         passes[active] += 1
         last = one_pass(sample.part(active), anchors[-1][active], settings)
-    else:  # only the iterative loop is meant to settle
-        proposed = _next_anchor(last.ruling.severity, allowed, sample, settings)[0] if repeats > 1 else None
-        settled[active] = proposed is None or (proposed == anchors[-1][active]).all(axis=1)
 
     if len(last.counts.anchor) < sample.batch:
         last = one_pass(sample, anchors[-1], settings)
@@ -96,4 +94,4 @@ def _next_anchor(severity: Floats, allowed: Bools, sample: Sample, settings: Set
         goes = flagged[batch, item] & ((room > 0) | ~within).all(axis=1)
         anchor[batch, item] &= ~goes
         room -= within & goes[:, None]
-    return anchor, (anchor & flagged).any(axis=1)
+    return anchor, np.count_nonzero(anchor & flagged, axis=1) > 0

@@ -66,7 +66,7 @@ def _notes(last: Pass, pair: Pair, settings: Settings) -> list[str]:
     counts, ruling = last.counts, last.ruling
     notes = [""] * len(counts.ranges)
     lacking = {method: ruling.classes[method][0] == 0 for method in settings.methods}
-    for item in np.flatnonzero(np.any(list(lacking.values()), axis=0)):
+    for item in np.flatnonzero(np.any(list(lacking.values()), axis=0)).tolist():
         reasons = [
             f"{METHOD_NAMES[method]} has no estimate: {_why_not(method, last, item)}."
             for method in settings.methods
@@ -82,7 +82,7 @@ def _notes(last: Pass, pair: Pair, settings: Settings) -> list[str]:
             elif counts.item_sd[0, item] == 0:
                 reasons = ["Everyone has the same score on the item."]
         notes[item] = " ".join(reasons)
-    for item in np.flatnonzero((ruling.verdict[0] == FLAGGED) & (ruling.severity[0] == 0)):
+    for item in np.flatnonzero((ruling.verdict[0] == FLAGGED) & (ruling.severity[0] == 0)).tolist():
         notes[item] = f"Flagged for non-uniform DIF alone. {notes[item]}".strip()
     return notes
 

@@ -3,13 +3,12 @@
 import math
 from dataclasses import dataclass, field, fields
 from numbers import Real
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
 from difcore.errors import InputError
 
-Method = Literal["mh", "sibtest", "lr"]
-METHODS: tuple[Method, ...] = get_args(Method)
 METHOD_NAMES = {"mh": "Mantel-Haenszel", "sibtest": "SIBTEST", "lr": "Logistic regression"}
+METHODS = tuple(METHOD_NAMES)
 
 
 def _setting(default: Any, label: str, help: str, **allowed: Any) -> Any:
@@ -25,7 +24,7 @@ def _cutoff(default: float, label: str, help: str) -> Any:
 class Settings:
     """The defaults are the preset `recommended`."""
 
-    methods: tuple[Method, ...] = _setting(
+    methods: tuple[str, ...] = _setting(
         METHODS, "Methods", "The methods that give each item a letter.", choices=METHOD_NAMES
     )
     flag_rule: Literal["any", "two", "all", "mh", "sibtest", "lr"] = _setting(

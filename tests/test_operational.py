@@ -1,4 +1,7 @@
-"""False flags and power on 40-item tests with a gap of 0.5 SD, in which Q1 is 0.5 harder for the focal group."""
+"""False flags and power on 40-item tests with a gap of 0.5 SD, where Q1 is 0.5 harder for the focal group.
+
+`python -m tests.test_operational` prints the rates over more replications.
+"""
 
 import numpy as np
 import pandas as pd

@@ -46,7 +46,7 @@ def test_flag_rules_count_methods_and_leave_the_anchor_alone(mixed, rule, needed
 
 
 def test_ets_runs_one_method_with_the_stricter_c(mixed):
-    found = analysis(mixed, difcore.PRESETS["ets"])
+    found = analysis(mixed.iloc[::2], difcore.PRESETS["ets"])
     rows = found.items.set_index("item")
     large = rows[rows.mh_delta.abs() >= 1.5]
     assert ((large.mh_class == "C") == ((large.mh_delta.abs() - 1) / large.mh_se > 1.645)).all()

@@ -46,7 +46,8 @@ def run(argv: list[str]) -> int:
         "--logger.hideWelcomeMessage=true",
         "--logger.level=warning",
     ]
-    cli.main(["run", str(_app()), *flags], standalone_mode=False)
+    with cli.main.make_context("streamlit", ["run", str(_app()), *flags]) as context:
+        cli.main.invoke(context)
     return 0
 
 

@@ -58,7 +58,7 @@ def _cell_table(weight: Floats, score: Floats) -> tuple[Floats, Floats]:
         order = np.argsort(~weight.any(axis=(3, 4)), axis=0, kind="stable")
         weight = weight[order, np.arange(order.shape[1])[:, None], np.arange(order.shape[2])]
     present = weight > 0
-    usable = present.any(axis=0).any(axis=-1).all(axis=-1) & ~_separated(present.any(axis=3))
+    usable = present.any(axis=0).any(axis=-1).all(axis=-1) & ~_separated(np.any(present, axis=3))
     group, level = np.nonzero(present.any(axis=(0, 1, 2)))
     table = weight.reshape(*weight.shape[:3], -1).take(group * len(score) + level, axis=3)
     table[:, ~usable] = 0
@@ -71,8 +71,7 @@ def _separated(present: Bools) -> Bools:
     chosen = present.any(axis=-1)
     lowest = np.where(chosen, present.argmax(axis=-1), np.inf)
     highest = np.where(chosen, present.shape[-1] - 1 - present[..., ::-1].argmax(axis=-1), -np.inf)
-    separated: Bools = (highest[:-1] <= lowest[1:]).all(axis=0) | (lowest[:-1] >= highest[1:]).all(axis=0)
-    return separated
+    return np.all(highest[:-1] <= lowest[1:], axis=0) | np.all(lowest[:-1] >= highest[1:], axis=0)
 
 
 def _fit_models(cells: Cells, table: Floats) -> tuple[list[Floats], Floats]:

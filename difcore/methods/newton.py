@@ -14,7 +14,7 @@ import numpy as np
 from difcore.arrays import Bools, Floats, divide
 
 MAX_STEPS = 40
-TOLERANCE = 1e-5  # Newton's error is about the square of its last step
+TOLERANCE = 1e-4  # Newton's error is about the square of its last step
 
 
 @dataclass(frozen=True, eq=False)

@@ -32,7 +32,7 @@ def beta_uni(
     used = _used_levels(levels, pooled, settings)
     means, reliable = levels.mean, np.ones_like(used[..., 0])
     if reliability is not None:
-        reliable = (reliability > 1e-9).all(axis=-2)
+        reliable = np.all(reliability > 1e-9, axis=-2)
         means = _adjusted_means(levels, np.where(reliability > 1e-9, reliability, 1.0))
     used &= reliable[..., None]
 
@@ -81,7 +81,7 @@ def _rest_reliability(counts: Counts, levels: Moments) -> Floats:
 
 
 def _used_levels(levels: Moments, pooled: Moments, settings: Settings) -> Bools:
-    used: Bools = (levels.people >= settings.sibtest_min_cell).all(axis=-3)
+    used: Bools = levels.people.min(axis=-3) >= settings.sibtest_min_cell
     if settings.sibtest_drop_constant:
         used &= (levels.variance > 0).all(axis=-3)
     up_to = pooled.people.cumsum(-1)

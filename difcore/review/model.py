@@ -33,7 +33,7 @@ class Source:
 
     @classmethod
     def of(cls, responses: Responses, name: str, recipe: Mapping[str, Any]) -> Self:
-        outside = responses.outside and (responses.outside.name, responses.outside.reliability)
+        outside = (responses.outside.name, responses.outside.reliability) if responses.outside else None
         read = responses.items, responses.lowest_scores, responses.left_out, responses.notes
         weighted = responses.weights is not None
         return cls(name, responses.fingerprint(), responses.examinees, *read, weighted, outside, recipe)

@@ -58,15 +58,15 @@ def results(case: Case) -> None:
 def editor(test: Test) -> None:
     if test.responses is None:
         return
+    name, items = state.key("bundle name", test.id), state.key("bundle items", test.id)
     with st.form(state.key("new bundle", test.id), clear_on_submit=True, border=False):
         row = st.container(horizontal=True, vertical_alignment="bottom")
-        name = row.text_input("Name of the bundle", width=220).strip()
-        items = row.multiselect("Its items", test.source.items)
-        if row.form_submit_button("Add the bundle"):
-            if not (name and items):
-                st.error("Give the bundle a name and at least one item.")
-            elif _save(test, {**test.plan.bundles, name: tuple(items)}):
-                st.rerun()
+        row.text_input("Name of the bundle", width=220, key=name)
+        row.multiselect("Its items", test.source.items, key=items)
+        row.form_submit_button(
+            "Add the bundle",
+            on_click=lambda: _add(test, st.session_state[name].strip(), st.session_state[items]),
+        )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for label, found in _from_content(test).items():
             st.button(f"One bundle per {label}", on_click=_save, args=[test, {**test.plan.bundles, **found}])
@@ -131,9 +131,17 @@ def _keep(test: Test, names: list[str]) -> None:
     _save(test, {name: test.plan.bundles[name] for name in names})
 
 
-def _save(test: Test, bundles: Mapping[str, tuple[str, ...]]) -> bool:
-    saved = state.change(
+def _add(test: Test, name: str, items: list[str]) -> None:
+    if not name or not items:
+        st.error("Give the bundle a name and at least one item.")
+    elif name in test.plan.bundles:
+        st.error("There is a bundle of that name already. Remove it first, or choose another name.")
+    else:
+        _save(test, {**test.plan.bundles, name: tuple(items)})
+
+
+def _save(test: Test, bundles: Mapping[str, tuple[str, ...]]) -> None:
+    state.change(
         lambda review: review.with_plan(test.id, replace(review.test(test.id).plan, bundles=bundles))
     )
     state.take_verdict_changes()  # bundles change none
-    return saved

@@ -65,6 +65,7 @@ def filtered_table(case: Case) -> None:
         for method in case.comparison.settings.methods
     }
     config["Item"] = st.column_config.TextColumn(pinned=full)
+    config["Verdict"] = st.column_config.TextColumn(width=175)
     config["Gap per 100"] = st.column_config.NumberColumn(
         format="%.0f",
         alignment="left",
@@ -75,10 +76,12 @@ def filtered_table(case: Case) -> None:
         statistics = pd.DataFrame(rows).drop(columns=SAID_ALREADY).dropna(axis=1, how="all")
         table = table.join(statistics)
         config |= {
-            name: st.column_config.NumberColumn(format="%.4f") for name in statistics.select_dtypes(float)
+            str(name): st.column_config.NumberColumn(format="%.4f")
+            for name in statistics.select_dtypes(float)
         }
+    styled: Any = table.style.map(_letter_style, subset=pd.Index(letters))
     event = place.dataframe(
-        table.style.map(_letter_style, subset=letters),
+        styled,
         column_config=config,
         hide_index=True,
         placeholder=DASH,

@@ -46,7 +46,7 @@ def recent() -> None:
             "A review or a reviewer's copy. Your changes go to a copy of your own.",
             type=SUFFIX,
             key=key,
-            on_change=lambda: st.session_state[key] and state.import_file(st.session_state[key].getvalue()),
+            on_change=lambda: state.import_file(file.getvalue()) if (file := st.session_state[key]) else None,
         )
 
 

@@ -90,9 +90,9 @@ def start(new: Review) -> bool:
     return _open_new(lambda path: _file(path.stem).create(_analyzed(new)))
 
 
-def import_file(data: bytes) -> bool:
+def import_file(data: bytes) -> None:
     """Opens a copy of someone's review file."""
-    return _open_new(lambda path: path.write_bytes(data))
+    _open_new(lambda path: path.write_bytes(data))
 
 
 def open_example() -> None:
@@ -101,13 +101,11 @@ def open_example() -> None:
     start(example_review())
 
 
-def open_review(review_id: str) -> bool:
+def open_review(review_id: str) -> None:
     try:
         _switch_to(review_id)
     except InputError as error:
         st.error(markdown_safe(str(error)))
-        return False
-    return True
 
 
 def delete_review(review_id: str) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -66,8 +67,8 @@ def venn(agreement: Agreement, items: list[str], *, height: int = 400) -> go.Fig
         "hoverinfo": "text",
         **NO_DIMMING,
     }
-    x, y = axis(visible=False, range=[-1.7, 1.7]), axis(visible=False, range=[-2, 1.7], scaleanchor="x")
-    return figure([counts], height=height, xaxis=x, yaxis=y, shapes=circles, annotations=names)
+    across, up = axis(visible=False, range=[-1.7, 1.7]), axis(visible=False, range=[-2, 1.7], scaleanchor="x")
+    return figure([counts], height=height, xaxis=across, yaxis=up, shapes=circles, annotations=names)
 
 
 def share_matrix(shares: Mapping[tuple[str, str], Share]) -> go.Figure:
@@ -141,6 +142,6 @@ def _matrix(cells: Mapping[tuple[str, str], tuple[float, str]]) -> go.Figure:
             box = {"type": "rect", "x0": x - 0.48, "x1": x + 0.48, "y0": y - 0.47, "y1": y + 0.47}
             shapes.append(box | {"fillcolor": fill, "line": {"width": 0}, "layer": "below"})
             texts.append(label(text or " ", x, y, xref="x", yref="y"))
-    ticks = {"tickvals": [0, 1, 2], "ticktext": names, "showgrid": False}
-    axes = {"xaxis": axis(side="top", range=[-0.5, 2.5], **ticks), "yaxis": axis(range=[2.5, -0.5], **ticks)}
-    return figure([], height=230, shapes=shapes, annotations=texts, **axes)
+    ticks: dict[str, Any] = {"tickvals": [0, 1, 2], "ticktext": names, "showgrid": False}
+    across, down = axis(side="top", range=[-0.5, 2.5], **ticks), axis(range=[2.5, -0.5], **ticks)
+    return figure([], height=230, shapes=shapes, annotations=texts, xaxis=across, yaxis=down)

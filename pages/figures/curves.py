@@ -41,7 +41,7 @@ def difference(case: Case, item: str, *, width: int = 1) -> go.Figure:
     counts, position = case.comparison.counts, case.comparison.positions[item]
     bands, binary = item_curves(counts, position, width), counts.ranges[position] == 1
     gap, low, high = (values * (100 if binary else 1) for values in bands.difference())
-    thin, people = bands.thin.any(axis=0), bands.people.sum(axis=0)
+    thin, people = bands.thin[0] | bands.thin[1], bands.people.sum(axis=0)
     hover = [
         f"{name}<br>Gap {decimal(value, 0 if binary else 2, signed=True)}"
         for name, value in zip(band_names(bands), gap, strict=True)
@@ -51,7 +51,7 @@ def difference(case: Case, item: str, *, width: int = 1) -> go.Figure:
     firm = np.abs(np.concatenate([low[~thin], high[~thin]]) if (~thin).any() else gap)
     reach = 1.25 * max(np.nanmax(firm, initial=0), 10 if binary else 0.2)
     y = axis("Gap per 100 examinees" if binary else "Gap in mean score", range=[-reach, reach])
-    notes = {"shapes": [rule(y=0)], "annotations": ends(safe_names(case), case.slots)}
+    notes: dict[str, Any] = {"shapes": [rule(y=0)], "annotations": ends(safe_names(case), case.slots)}
     return figure(traces, height=300, xaxis=_score_axis(case), yaxis=y, showlegend=False, **notes)
 
 

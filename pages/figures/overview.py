@@ -152,11 +152,8 @@ def score_distributions(cases: Sequence[Case]) -> go.Figure:
     for case in cases:
         for name, slot, shares in zip(safe_names(case), case.slots, case.findings.totals.shares, strict=True):
             color = colors.group_color(slot)
-            trace = {
-                "type": "scatter",
-                "mode": "lines+markers" if len(shares) < 70 else "lines",
-                "name": name,
-            }
+            mode = "lines+markers" if len(shares) < 70 else "lines"
+            trace: dict[str, Any] = {"type": "scatter", "mode": mode, "name": name}
             trace |= {
                 "x": np.arange(len(shares)).tolist(),
                 "y": shares.tolist(),
@@ -187,7 +184,7 @@ def bundle_effects(case: Case) -> go.Figure:
     bundles = comparison.bundles
     margins = [(bundle.high - bundle.beta) / len(bundle.items) for bundle in bundles]
     means = [-bundle.beta / len(bundle.items) for bundle in bundles]
-    whole = {
+    whole: dict[str, Any] = {
         "type": "scatter",
         "mode": "markers",
         "name": "Whole bundle, per item",

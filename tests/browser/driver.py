@@ -9,6 +9,17 @@ import tempfile
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[2]
+PAGES = [
+    "Data",
+    "Settings",
+    "Flagged items",
+    "Item",
+    "Agreement",
+    "Effect sizes",
+    "Meeting",
+    "Report",
+    "Simulation",
+]
 CHROMIUM_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 # CI names the command of a wheel that it installed outside the checkout.
 INSTALLED = os.environ.get("DIF_REVIEW_COMMAND")
@@ -105,3 +116,18 @@ def choose(page, label, option):
     page.get_by_role("combobox", name=label).first.click()
     page.get_by_role("option", name=option, exact=True).click()
     settle(page)
+
+
+def load(page, file, reference, names=None):
+    """Uploads a file on the first page, and accepts what the page proposes."""
+    page.locator("input[type=file]").first.set_input_files(file, timeout=120_000)
+    page.get_by_role("combobox", name="Reference group").wait_for(timeout=120_000)
+    settle(page)
+    page.get_by_role("combobox", name="Reference group").click()
+    page.get_by_role("option", name=f"{reference} (").first.click()
+    settle(page)
+    for label, name in (names or {}).items():
+        page.get_by_label(f'Name for "{label}"').fill(name)
+        page.keyboard.press("Enter")
+        settle(page)
+    click(page, "Analyze")

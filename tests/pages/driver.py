@@ -18,7 +18,7 @@ def saved(review):
     return path
 
 
-def open_page(name, review=None, **place):
+def open_page(name, review=None, /, **place):
     app = AppTest.from_file(Path(__file__).with_name("entry.py"), default_timeout=120)
     app.query_params.update(place | ({"review": saved(review).stem} if review else {}))
     app.run()

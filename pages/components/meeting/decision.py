@@ -135,5 +135,5 @@ class DecisionForm:
 def _fields(grounds: Grounds) -> dict[str, Any]:
     """Each widget's value. An empty choice or count is None."""
     fields = asdict(grounds) | {"cause": grounds.cause or None, "version": grounds.version or None}
-    votes = fields.pop("votes")
-    return fields | {outcome: votes.get(outcome) for outcome in OUTCOMES}
+    del fields["votes"]
+    return fields | {outcome: grounds.votes.get(outcome) for outcome in OUTCOMES}

@@ -47,7 +47,8 @@
     let name = MOVES[event.key];
     if (name && event.key.startsWith("Arrow") && editsText(event)) return;
     if (typing && (event.key === "Escape" || (event.key === "Enter" && field.matches("input")))) {
-      setTimeout(() => field.blur());
+      if (field.role === "combobox") setTimeout(() => field.blur()); // once the list has taken the key
+      else field.blur();
       return;
     }
     name ??= typing ? null : ANSWERS[event.key.toLowerCase()];

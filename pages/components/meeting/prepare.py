@@ -103,7 +103,10 @@ def _sources(review: Review, entries: Sequence[Entry]) -> None:
         for item in test.source.items
         if (test.id, item) not in listed_already
     }
-    add = lambda key: key and _edit(lambda agenda: replace(agenda, added=(*agenda.added, key)))  # noqa: E731
+
+    def add(key: ItemKey) -> None:
+        _edit(lambda agenda: replace(agenda, added=(*agenda.added, key)))
+
     widgets.bound(st.selectbox, "Add an item", None, add, options=others, format_func=others.get, index=None)
     if len(cases := {state.case_id(case): case for case in state.cases()}) > 1:
 

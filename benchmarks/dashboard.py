@@ -1,0 +1,125 @@
+"""The dashboard, timed in Chromium: python -m benchmarks.dashboard"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+import pandas as pd
+from playwright.sync_api import Browser, Page, sync_playwright
+
+from benchmarks.timing import best_of, report, simulated_frame
+from tests.browser import driver
+
+# From a click or a key until the script has finished and the page, with its figures, has stopped changing.
+STOPWATCH = """
+for (const kind of ["click", "keydown"]) addEventListener(kind, (event) => {
+    if (event.isTrusted) window.started = performance.now();
+}, true);
+new MutationObserver(() => { window.changed = performance.now(); })
+    .observe(document, { childList: true, characterData: true, subtree: true });
+"""
+
+
+def timed(page: Page, act: Callable[[], None]) -> float:
+    act()
+    driver.settle(page)
+    return page.evaluate("window.changed - window.started") / 1000
+
+
+def first_page(browser: Browser, folder: Path) -> None:
+    (empty := folder / "empty.py").write_text("import streamlit as st\nst.title('Data')\n")
+
+    def until_shown(command: list[str], text: str) -> float:
+        port = driver.free_port()
+        with browser.new_context() as context:
+            page, start = context.new_page(), time.perf_counter()
+            process = subprocess.Popen(
+                [*command, str(port)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+            )
+            driver.wait_for_port(port, process)
+            page.goto(f"http://127.0.0.1:{port}")
+            page.wait_for_function("text => document.body.innerText.includes(text)", arg=text)
+            seconds = time.perf_counter() - start
+        process.kill()
+        process.wait()
+        return seconds
+
+    bare = [sys.executable, "-m", "streamlit", "run", str(empty), "--server.headless=true"]
+    bare += ["--server.address=127.0.0.1", "--browser.gatherUsageStats=false", "--server.port"]
+    ours = [*driver.COMMAND, "--no-browser", "--port"]
+    pairs = [(until_shown(ours, "Open the example"), until_shown(bare, "Data")) for _ in range(5)]
+    report("First page / an empty Streamlit app", *map(median, zip(*pairs, strict=True)), 1.5)
+
+
+def open_file(browser: Browser, server: driver.Server, file: Path) -> Page:
+    page = browser.new_context(viewport={"width": 1280, "height": 720}).new_page()
+    page.add_init_script(STOPWATCH)
+    page.goto(server.url)
+    page.locator("input[type=file]").first.wait_for(state="attached")
+    start = time.perf_counter()
+    page.locator("input[type=file]").first.set_input_files(file, timeout=120_000)
+    page.get_by_role("combobox", name="Reference group").click(timeout=120_000)
+    seconds = time.perf_counter() - start
+    seconds += timed(page, page.get_by_role("option", name="0 (").first.click)
+    seconds += timed(page, page.get_by_role("button", name="Analyze").click)
+    report(
+        f"Upload, analyse and save {file.stem} / pandas.read_csv",
+        seconds,
+        best_of(partial(pd.read_csv, file), 2),
+    )
+    driver.visit(page, "Meeting")
+    page.get_by_label("Recorded by").fill("Chair")
+    page.keyboard.press("Enter")
+    driver.settle(page)
+    driver.click(page, "Start the meeting")
+    return page
+
+
+def clicks(page: Page) -> dict[str, float]:
+    """One round of every page, and of the meeting's keys."""
+    times = {}
+    for title in driver.PAGES:
+        link = page.get_by_test_id("stHeader").get_by_role("link", name=title, exact=True)
+        times[f"{title} page"] = timed(page, link.click)
+        if title == "Meeting":
+            for name, key in (("next item", "PageDown"), ("decision", "k"), ("previous item", "PageUp")):
+                times[f"Meeting, {name}"] = timed(page, partial(page.keyboard.press, key))
+    return times
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
+        folder = Path(scratch)
+        os.environ["DIF_REVIEW_HOME"] = scratch
+        browser = playwright.chromium.launch(
+            executable_path=driver.chromium_path(), args=driver.CHROMIUM_FLAGS
+        )
+        first_page(browser, folder)
+        shapes = {
+            "4,000 × 50": (4000, 50, 2),
+            "1,000,000 × 50": (1_000_000, 50, 2),
+            "21 groups × 500": (42_000, 500, 21),
+        }
+        with driver.Server(folder) as server:
+            pages = []
+            for name, (examinees, items, groups) in shapes.items():
+                frame = simulated_frame(examinees, items, groups=groups, focal_share=1 - 1 / groups)
+                frame.to_csv(file := folder / f"{name}.csv", index=False)
+                pages.append(open_file(browser, server, file))
+            rounds = [[clicks(page) for page in pages] for _ in range(7)]
+        small, large, wide = (pd.DataFrame(each).median() for each in zip(*rounds, strict=True))
+        for name in small.index:
+            report(f"{name}: a million / 4,000 examinees", large[name], small[name], 1.2)
+        for name in small.index:
+            report(f"{name}: 500 items and 20 focal groups / 4,000 × 50", wide[name], small[name])
+        report("Meeting, next item / 0.25 s", small["Meeting, next item"], 0.25, 1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,69 @@
+"""Words never contradict numbers."""
+
+import pytest
+
+from difcore.explain import reasons
+from difcore.review.cases import cases
+from difcore.review.example import example_review
+from pages.style import numbers, wording
+from pages.style.reasons import disagreement, why
+from pages.style.text import file_name, listed
+from tests.pages.reviews import review_of
+from tests.simulated import responses
+
+
+def test_msatb_item_49_comes_first_and_is_easier_for_women(shared):
+    names = {"0": "men", "1": "women"}
+    (case,) = cases(review_of(shared / "data" / "msatb.csv", "gender", "0", "Item*", names))
+    assert next(iter(case.comparison.rows)) == "Item49"
+    assert wording.item_sentence(case, "Item49") == (
+        "Item49 is easier for women than for men: among examinees with the same score, "
+        "6 more in 100 answer it correctly."
+    )
+
+
+def test_fims_has_an_item_whose_direction_is_unclear(shared):
+    (case,) = cases(review_of(shared / "data" / "fims.csv", "country", "1", "M1*"))
+    sentence = wording.item_sentence(case, "M1PTI21")
+    assert "the direction is unclear" in sentence
+    assert "in 100" not in sentence
+    assert "with no clear direction" in wording.summary(case)
+
+
+@pytest.mark.parametrize(
+    ("reference", "words"), [("R", "harder for F than for R"), ("F", "easier for R than for F")]
+)
+@pytest.mark.parametrize("categories", [2, 4])
+def test_sentences_name_the_same_loser_whichever_is_the_reference(reference, words, categories):
+    (case,) = cases(
+        review_of(responses(items=20, harder={1: 1, 2: 1}, categories=categories), reference=reference)
+    )
+    assert words in wording.item_sentence(case, "Q1")
+    assert "put R " in wording.net_effect(case)
+
+
+def test_an_inconclusive_item_is_never_called_clear():
+    (case,) = cases(example_review())[:1]
+    assert "too few examinees to tell" in wording.item_sentence(case, "Q3")
+    assert wording.summary(case).endswith("for 1 there are too few examinees to tell.")
+
+
+def test_a_disagreement_says_what_made_the_difference():
+    comparison = cases(example_review())[0].comparison
+    found = reasons(comparison, "Q31")
+    assert "Mantel-Haenszel finds a real gap, but one below its cut-off" in disagreement(
+        found, partial_credit=False
+    )
+    assert "below 1, where B starts" in why(found[0], comparison.settings, partial_credit=False)
+    assert disagreement(reasons(comparison, "Q7"), partial_credit=False) == ""
+
+
+def test_rounding_never_crosses_a_cut_off():
+    assert numbers.beside(0.996, (1, 1.5), 2) == "0.996"
+    assert numbers.p_value(0.04996).endswith("0.04996")
+    assert (numbers.percent(float("nan")), numbers.decimal(-0.001)) == ("–", "0.00")
+
+
+def test_lists_and_file_names():
+    assert [listed("abc"[:end]) for end in range(4)] == ["", "a", "a and b", "a, b and c"]
+    assert file_name("../=Été: <2>", suffix=".csv") == "Été-2.csv"
