@@ -198,7 +198,8 @@ def _item_like(columns: Mapping[str, Column]) -> list[str]:
             continue
         answers = {answer for answer in map(cells.answer, column.texts) if not cells.is_mark(answer)}
         values = [value for value in map(cells.number, answers) if value is not None]
-        scores = len(values) <= 14 and all(map(float.is_integer, values)) and min(values, default=0) <= 5
+        low = len(values) < len(answers) or min(values, default=0) <= 5
+        scores = len(values) <= 14 and all(map(float.is_integer, values)) and low
         letters = all(len(re.sub(r"\W", "", a)) <= 6 for a in answers if cells.number(a) is None)
         if answers and scores and letters:
             names.append(name)

@@ -157,6 +157,8 @@ def _codes_among_scores(scores: Sequence[int], confirmed: bool) -> set[int]:
     gap = 3 if confirmed else 1
     beyond = next((high for low, high in pairwise(natural) if high - low > gap), None)
     codes = {score for score in natural if beyond and score >= beyond and _CODE.fullmatch(str(score))}
+    far = [score for score in natural if score > natural[0] + limits.ITEM_RANGE]
+    codes.update(far if len(far) <= 3 else ())
     return codes | {score for score in scores if score < (-5 if confirmed else 0)}
 
 

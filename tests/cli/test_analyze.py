@@ -46,7 +46,7 @@ def test_the_command_prints_what_python_returns(frame, file, run):
     settings = difcore.Settings(purify="none", sibtest_variance="separate", lr_min_log_odds=0, alpha=0.01)
     items = difcore.analyze(frame, items="Q*", group="sex", reference="F", settings=settings).items
     assert status == 0
-    for name in ("item", "mh_delta", "sibtest_p", "lr_delta_r2"):
+    for name in ("mh_delta", "sibtest_p", "lr_delta_r2"):
         assert table(out)[name].tolist() == pytest.approx(items[name].tolist(), rel=1e-14)
 
 

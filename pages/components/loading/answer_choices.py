@@ -34,7 +34,7 @@ def key(job: Job, key_row: str | None, recipe: Recipe, *, needed: bool) -> Recip
     }
     default = next((name for name, reason in likely.items() if reason), "No key")
     source = st.radio(
-        "Answer key", sources, sources.index(default), horizontal=True, **job.widget("key from")
+        "Answer key", sources, sources.index(default), horizontal=True, **job.widget("key from", default)
     )
     if source == "As before":
         return replace(recipe, key=before.key)
@@ -74,7 +74,7 @@ def more_codes(job: Job, drafted: Draft) -> list[str]:
         sorted(found, key=cells.natural_order)[:200],
         [code for code in dict.fromkeys(likely) if code in found],
         placeholder="Odd values are noticed without this",
-        **job.widget("codes", sorted(found)),
+        **job.widget("codes", likely),
     )
 
 

@@ -57,8 +57,6 @@ def _as_ranges(chosen: Sequence[str], names: Sequence[str]) -> str:
 def rows(job: Job, filters: Mapping[str, Sequence[str]], recipe: Recipe) -> Recipe:
     before = job.before
     earlier = {**before.leave_out, **before.keep_only}
-    if gone := [name for name in earlier if name not in filters]:
-        widgets.say(f"Rows were left out by {listed(gone)}, which this file lacks.", "caution")
     columns = st.multiselect(
         "Leave out rows by the value of",
         list(filters),

@@ -18,7 +18,7 @@ from difcore.reading.workbook import sheet_names
 from pages.components import widgets
 from pages.components.loading import job as jobs
 from pages.components.loading.job import Job
-from pages.style.text import markdown_safe
+from pages.style.text import counted, markdown_safe
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 7, 300
 ENCODINGS = ["utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp1256", "gb18030", "big5", "cp932", "cp949"]
@@ -32,7 +32,7 @@ SHAPES = {
 def pick(job: Job, label: str, options: Sequence[Any], default: Any, **more: Any) -> Any:
     """A selectbox that starts at `default` if that is among the options, and else empty."""
     index = options.index(default) if default in options else None
-    return st.selectbox(label, options, index, **job.widget(label, options), **more)
+    return st.selectbox(label, options, index, **job.widget(label, index is not None and default), **more)
 
 
 def optional(job: Job, label: str, options: Sequence[Any], default: Any, none: str, **more: Any) -> Any:
@@ -90,12 +90,13 @@ def file_labels(job: Job, recipe: Recipe) -> Recipe:
     """A corrected file may have another name, and may come in another order. So the user confirms each."""
     if len(job.files) < 2:
         return recipe
-    labels = []
+    same_files = job.test and job.test.source.name == job.file_names
+    earlier, labels = job.before.file_labels if same_files else (), []
     with st.container(horizontal=True):
         for position, file in enumerate(job.files):
             stem = PurePath(file.name).stem
             known = [label for label in job.before.file_labels if label.casefold() in stem.casefold()]
-            default = max(known, key=len, default=stem)
+            default = earlier[position] if earlier else max(known, key=len, default=stem)
             label = markdown_safe(f"Group in {file.name}")
             labels.append(st.text_input(label, default, **job.widget("label", position)).strip())
     return replace(recipe, file_labels=tuple(labels))
@@ -130,6 +131,10 @@ def preview(job: Job, tables: Sequence[Table]) -> None:
     shown = list(table.columns.items())[:PREVIEW_COLUMNS]
     cells = {name: [column.at(row) for row in rows] for name, column in shown}
     st.dataframe(pd.DataFrame(cells, index=table.rows[: len(rows)]))
+    if len(table.columns) == 1:
+        widgets.say(
+            "There is only one column. Give the separator, or a fixed-width layout, below.", "caution"
+        )
     found = table.found
     separator = next((name for name, sign in SEPARATORS.items() if sign == found.separator), found.separator)
     how = {
@@ -138,13 +143,15 @@ def preview(job: Job, tables: Sequence[Table]) -> None:
         "Separator": separator,
         "Header row": found.header_row,
     }
-    size = f"{len(table):,} rows, {len(table.columns):,} columns"
+    size = f"{counted(len(table), 'row')}, {counted(len(table.columns), 'column')}"
     widgets.say(" · ".join([size, *(f"{name}: {value}" for name, value in how.items() if value)]), "aside")
 
 
 def raw_preview(job: Job) -> None:
     """The first lines as they stand, for a file that can't be read yet."""
     file = job.files[0]
+    if file.kind in ("text", "workbook"):
+        widgets.say("If the file is sound, see How the file is read, below.", "aside")
     if file.kind == "text" and isinstance(file.content, bytes):
         lines = file.content[:20_000].decode(errors="replace").replace("\0", "").splitlines()[:10]
         st.code("\n".join(line[:300] for line in lines), language=None, line_numbers=True)

@@ -48,7 +48,7 @@ class Places:
 def show(job: Job) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         replacing = f", in place of the data of {job.test.name}" if job.test else ""
-        widgets.say(listed([file.name for file in job.files], 4) + replacing, "lead")
+        widgets.say(job.file_names + replacing, "lead")
         st.button("Choose another file", on_click=jobs.begin, args=(job.purpose, job.test))
         st.button("Cancel", on_click=jobs.cancel)
     main, aside = st.columns([11, 9], gap="large")
@@ -114,11 +114,21 @@ def _choose(job: Job, tables: Sequence[Table], recipe: Recipe, places: Places) -
     if not sides or any(each.reference is None for each in sides):
         waiting = "Choose the reference group first." if sides else "Choose the group column first."
     with places.end:
+        if dropped := _dropped(before, complete):
+            widgets.say(f"Used for the earlier data, but not now: {listed(dropped)}.", "caution")
         with st.container(horizontal=True, vertical_alignment="center"):
             pressed = st.button(ACTIONS[job.purpose], type="primary", disabled=bool(waiting))
             widgets.say(waiting, "aside")
         if pressed and not waiting:
             _submit(job, tables, complete, sides, not_in_anchor)
+
+
+def _dropped(before: Recipe, now: Recipe) -> list[str]:
+    """A corrected file may lack a column, and the weights or a filter must not go in silence."""
+    used = {*now.person_columns, *now.leave_out, *now.keep_only}
+    return [
+        name for name in (*before.person_columns, *before.leave_out, *before.keep_only) if name not in used
+    ]
 
 
 def _columns(tables: Sequence[Table], recipe: Recipe) -> tuple[list[str], propose.Columns]:
@@ -160,7 +170,7 @@ def _group_columns(
         others,
         [name for name in earlier[1:] if name in others],
         placeholder="None",
-        **job.widget("more groups", others),
+        **job.widget("more groups"),
     )
     for name in (group, *extra):
         own = [value for value in values.get(name, ()) if value]
@@ -210,7 +220,7 @@ def _submit(
         responses = to_responses(tables, recipe)
         plan = Plan(group_choices.pairs(responses, sides), not_in_anchor)
         name = listed([PurePath(file.name).stem for file in job.files], 3)
-        test = Test.of(name, responses, plan, listed([file.name for file in job.files]), recipe.to_json())
+        test = Test.of(name, responses, plan, job.file_names, recipe.to_json())
         test = replace(test, group_names={each.column: each.names for each in sides})
         progress.progress(0.5, "Analyzing and saving…")
         if job.test:

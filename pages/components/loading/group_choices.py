@@ -77,16 +77,20 @@ def reference(keys: Keys, column: str, sizes: Mapping[str, int], test: Test | No
     if len(labels) < 2:
         found = f'only one group, "{labels[0]}"' if labels else "no group"
         raise InputError(f'The column "{column}" holds {found}. Choose a column with two or more groups.')
-    earlier = next((pair.reference for pair in _pairs(test, column)), None)
-    return st.selectbox(
+    # A selectbox loses its value when the sizes in its options change, so the choice is kept beside it.
+    kept = keys("last reference", column)["key"]
+    earlier = st.session_state.get(kept) or next((pair.reference for pair in _pairs(test, column)), None)
+    chosen = st.selectbox(
         markdown_safe(label),
         labels,
         labels.index(earlier) if earlier in labels else None,
         format_func=lambda own: f"{own} ({sizes[own]:,})",
         placeholder="Choose a group",
         help="The group that the others are compared with: often the larger one, or the original language.",
-        **keys("reference", column, labels),
+        **keys("reference", column, dict(sizes)),
     )
+    st.session_state[kept] = chosen
+    return chosen
 
 
 def sides(keys: Keys, column: str, labels: Sequence[str], chosen: str | None, test: Test | None) -> Sides:
@@ -132,7 +136,7 @@ def names(keys: Keys, column: str, labels: Sequence[str], test: Test | None) -> 
 def not_in_anchor(keys: Keys, items: Sequence[str], test: Test | None) -> tuple[str, ...]:
     earlier = [item for item in test.plan.not_in_anchor if item in items] if test else []
     label, hint = "Items to keep out of the matching score", "None, unless purification takes them out"
-    return tuple(st.multiselect(label, items, earlier, placeholder=hint, **keys("anchor", items)))
+    return tuple(st.multiselect(label, items, earlier, placeholder=hint, **keys("anchor")))
 
 
 def pairs(responses: Responses, chosen: Sequence[Sides]) -> tuple[Pair, ...]:

@@ -14,7 +14,7 @@ from difcore.errors import InputError
 from difcore.reading.recipe import Recipe
 from difcore.reading.source import Source
 from pages.components import state
-from pages.style.text import markdown_safe
+from pages.style.text import listed, markdown_safe
 
 if TYPE_CHECKING:
     from difcore.review.model import Test
@@ -38,6 +38,10 @@ class Job:
     def before(self) -> Recipe:
         """The choices to start from."""
         return Recipe.from_json(self.test.source.recipe) if self.test else Recipe()
+
+    @property
+    def file_names(self) -> str:
+        return listed([file.name for file in self.files])
 
     def widget(self, *names: object) -> dict[str, Any]:
         """A widget's key. It starts afresh when one of `names` changes, and outlasts a change of page."""

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from difcore.review import library
 from pages.components import reviews, state, widgets
 from pages.components.loading import job as jobs
 from pages.components.loading.job import Job
@@ -22,6 +23,8 @@ def first_page() -> None:
             st.button("Open the example", on_click=state.open_example)
             widgets.say("A simulated 40-item test in English and French.", "aside")
     with saved:
+        if not library.recent():
+            st.subheader("Carry on with a review", anchor=False)
         reviews.recent()
 
 

@@ -1,0 +1,156 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.pages.driver import open_page, text_of, widget
+
+
+@pytest.fixture
+def frame():
+    rng = np.random.default_rng(8)
+    right = rng.normal(size=(1200, 1)) + rng.logistic(size=(1200, 12)) / 1.7 > 0
+    items = pd.DataFrame(right.astype(int), columns=[f"Q{at}" for at in range(1, 13)])
+    return items.assign(
+        name=[f"Pupil {at}" for at in range(1200)],
+        sex=["F", "M"] * 600,
+        site=np.repeat(["north", "south", "west"], 400),
+        age=rng.integers(10, 90, 1200),
+        weight=rng.uniform(1, 2, 1200),
+    )
+
+
+def upload(app, content, name="test.csv", at=0):
+    data = content.to_csv(index=False) if isinstance(content, pd.DataFrame) else content
+    file, uploader = (name, data.encode(), "text/csv"), app.file_uploader[at]
+    uploader.set_value([file] if uploader.accept_multiple_files else file).run()
+    assert not app.exception
+    return app
+
+
+def enter(app, kind, label, value):
+    widget(getattr(app, kind), label).set_value(value).run()
+    assert not app.exception
+
+
+def press(app, label):
+    widget(app.button, label).click().run()
+    assert not app.exception
+
+
+def analyze(app, reference="F", button="Analyze"):
+    enter(app, "selectbox", "Reference group", reference)
+    press(app, button)
+    return app.session_state.review.tests[-1]
+
+
+def test_the_plain_case(frame):
+    app = upload(open_page("data"), frame)
+    assert widget(app.multiselect, "Items").value == list(frame.columns[:12])
+    assert widget(app.selectbox, "Reference group").value is None
+    assert widget(app.button, "Analyze").disabled
+    enter(app, "text_input", 'Name for \\"M\\"', "Boys")
+    test = analyze(app, "M")
+    assert [(pair.reference, pair.focal) for pair in test.plan.pairs] == [("M", "F")]
+    assert "Boys (reference)" in text_of(app)
+
+
+def test_no_name_reaches_the_review_file(frame, reviews_folder):
+    analyze(upload(open_page("data"), frame))
+    files = [path.read_bytes() for path in reviews_folder.rglob("*") if path.is_file()]
+    assert any(b"Q12" in data for data in files)
+    assert not any(b"Pupil" in data for data in files)
+
+
+def test_nothing_survives_another_upload(frame):
+    app = upload(open_page("data"), frame)
+    enter(app, "selectbox", "Reference group", "M")
+    enter(app, "multiselect", "Items", ["Q1", "Q2"])
+    press(app, "Choose another file")
+    upload(app, frame)
+    assert widget(app.selectbox, "Reference group").value is None
+    assert len(widget(app.multiselect, "Items").value) == 12
+
+
+def test_the_reference_group_outlasts_a_change_of_rows(frame):
+    app = upload(open_page("data"), frame)
+    enter(app, "selectbox", "Reference group", "M")
+    enter(app, "multiselect", "Leave out rows by the value of", ["site"])
+    enter(app, "multiselect", "Values of site", ["west"])
+    assert widget(app.selectbox, "Reference group").value == "M"
+
+
+def test_a_typed_key_and_a_missing_code(frame):
+    answers = frame.replace({item: {1: "B", 0: "C"} for item in frame.columns[:12]})
+    answers.loc[:9, "Q3"] = "9"
+    app = upload(open_page("data"), answers)
+    enter(app, "radio", "Answer key", "Typed")
+    enter(app, "text_input", "The right answers, in the items' order", "B" * 12)
+    assert [radio.value for radio in app.radio if "10 times in Q3" in radio.label] == ["omitted"]
+    scores = analyze(app).responses.scores
+    assert scores[0].tolist() == frame.Q1.tolist()
+    assert (scores < 0).sum() == 10
+
+
+def test_odd_scores_wait_for_a_word(frame):
+    app = upload(open_page("data"), frame.assign(Q1=2 * frame.Q1))
+    enter(app, "selectbox", "Reference group", "F")
+    assert widget(app.button, "Analyze").disabled
+    enter(app, "checkbox", "They are scores as they stand", True)
+    assert analyze(app).responses.ranges[0] == 2
+
+
+def test_merging_cutting_weights_and_rows(frame):
+    app = upload(open_page("data"), frame)
+    enter(app, "selectbox", "Sampling weights", "weight")
+    enter(app, "multiselect", "Items to keep out of the matching score", ["Q2"])
+    enter(app, "selectbox", "Group column", "site")
+    enter(app, "multiselect", "Merge values of site", ["south", "west"])
+    enter(app, "multiselect", "More group columns", ["age"])
+    enter(app, "text_input", "Cut age into groups at", "65")
+    enter(app, "selectbox", "Reference group in age", "under 65")
+    enter(app, "multiselect", "Leave out rows by the value of", ["sex"])
+    enter(app, "multiselect", "Values of sex", ["M"])
+    test = analyze(app, "north")
+    assert [pair.focal for pair in test.plan.pairs] == ["south + west", "65 and over"]
+    assert (test.source.weighted, test.source.examinees, test.plan.not_in_anchor) == (True, 600, ("Q2",))
+
+
+def test_replacing_data_keeps_the_choices_and_lists_the_changes(frame):
+    app = upload(open_page("data"), frame)
+    enter(app, "multiselect", "Items", list(frame.columns[:11]))
+    enter(app, "selectbox", "Sampling weights", "weight")
+    enter(app, "text_input", 'Name for \\"M\\"', "Boys")
+    before = analyze(app)
+    press(app, "Replace data")
+    corrected = frame.assign(Q4=frame.Q4 & ((frame.sex == "F") | (frame.index % 4 == 1)))
+    upload(app, corrected.drop(columns="weight"))
+    assert "Used for the earlier data, but not now: weight." in text_of(app)
+    press(app, "Replace data")
+    (after,) = app.session_state.review.tests
+    assert (after.id, after.source.items, after.plan) == (before.id, before.source.items, before.plan)
+    assert "Q4 F and Boys" in text_of(app)
+
+
+def test_a_failed_load_leaves_the_review_as_it_was(frame):
+    app = upload(open_page("data"), frame)
+    before = analyze(app)
+    press(app, "Replace data")
+    upload(app, "sex,Q1,Q2\nF,1,0\nM,1\nF,0,0\n")
+    assert "Line 3 of test.csv has 2 cells" in text_of(app)
+    press(app, "Cancel")
+    assert app.session_state.review.tests[0].source == before.source
+
+
+def test_adding_renaming_and_removing_a_test(frame):
+    app = upload(open_page("data"), frame)
+    analyze(app)
+    press(app, "Add another test")
+    long = frame.melt(["name", "sex"], list(frame.columns[:8]), "item", "score")
+    assert len(analyze(upload(app, long, "maths.csv"), button="Add this test").source.items) == 8
+    enter(app, "selectbox", "Reference group in sex", "M")
+    enter(app, "text_input", 'Name for \\"F\\"', "Girls")
+    press(app, "Apply")
+    added = app.session_state.review.tests[1]
+    assert (added.plan.pairs[0].reference, added.group_name("sex", "F")) == ("M", "Girls")
+    press(app, "Remove it")
+    assert [test.name for test in app.session_state.review.tests] == ["test"]
