@@ -39,7 +39,7 @@ def the_packet() -> None:
     st.subheader("Before the meeting", anchor=False)
     if entries:
         widgets.say(
-            f"{counted(len(entries), 'item')} to read, one a page, with its curves and room for comments."
+            f"{counted(len(entries), 'item')} to read: a page each, with curves and room for comments."
         )
     else:
         widgets.say("No item is on the agenda, so the packet is one page of results.")
@@ -95,7 +95,7 @@ def the_minutes() -> None:
 
 
 def finalize(still_open: int) -> None:
-    with st.popover("Finalize", icon=":material/task_alt:"), st.form("finalize", border=False, width=400):
+    with st.popover("Finalize", icon=":material/task_alt:"), st.form("finalize", border=False, width=560):
         widgets.say(
             "This dates the minutes and adds signature lines. It can't be undone: "
             "later decisions appear as amendments."
@@ -104,8 +104,9 @@ def finalize(still_open: int) -> None:
             widgets.say(f"{counted(still_open, 'item')} will be recorded as still open.", "caution")
         if not review.attendees:
             widgets.say("No attendees are recorded. Add them on the Meeting page.", "caution")
-        name = st.text_input("Your name", review.recorder).strip()
-        if st.form_submit_button("Finalize the minutes", type="primary"):
+        row = st.container(horizontal=True, vertical_alignment="bottom")
+        name = row.text_input("Your name", review.recorder).strip()
+        if row.form_submit_button("Finalize the minutes", type="primary"):
             if not name:
                 st.error("The minutes record who finalized them. Give your name first.")
             elif state.change(lambda stored: replace(stored, recorder=name).finalize()):

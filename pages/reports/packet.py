@@ -1,7 +1,7 @@
 """The packet that reviewers read before the meeting."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 
 import plotly.graph_objects as go
@@ -69,6 +69,9 @@ def blind_packet(review: Review, *, item_text: bool = True) -> str:
         _page(entry, [case for case in every if case.test.id == entry.test.id], item_text)
         for entry in with_others_mixed_in(review)
     ]
+    # Back-translations are often made for the flagged items alone.
+    if not all(any(shown.version.back_translation for shown in page.shown) for page in pages):
+        pages = [replace(page, shown=list(map(_without_back_translation, page.shown))) for page in pages]
     return render("blind.html", review, pages=pages, item_text=item_text)
 
 
@@ -106,6 +109,10 @@ def _lookalikes(test: Test, own: Sequence[str], others: Sequence[str]) -> list[s
         return has_content(test, item) not in looks, sha256(f"{test.id}{item}".encode()).digest()
 
     return sorted(others, key=turn)[: max(len(own), FEWEST_MIXED_IN)]
+
+
+def _without_back_translation(shown: ShownVersion) -> ShownVersion:
+    return replace(shown, version=replace(shown.version, back_translation=""))
 
 
 def _page(entry: Entry, about: Sequence[Case], item_text: bool) -> Page:

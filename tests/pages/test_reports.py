@@ -91,6 +91,12 @@ def test_a_blind_page_is_the_same_whether_or_not_its_item_is_flagged():
     assert flagged.items() <= by_item(replace(EXAMPLE, settings=nothing_flagged, agenda=added)).items()
 
 
+def test_the_blind_packet_has_back_translations_for_all_items_or_none():
+    assert "Translated back" not in packet.blind_packet(EXAMPLE)
+    content = dict.fromkeys(TEST.source.items, TEST.content["Q7"])
+    assert packet.blind_packet(EXAMPLE.with_test(TEST.id, content=content)).count("Translated back") == 10
+
+
 def test_the_items_mixed_in_have_content_where_the_flagged_ones_do():
     def only(items):
         return EXAMPLE.with_test(TEST.id, content={item: TEST.content[item] for item in items})
