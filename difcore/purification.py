@@ -78,7 +78,7 @@ def purify(sample: Sample, settings: Settings, eligible: Bools | None = None) ->
 
 
 def _next_anchor(severity: Floats, allowed: Bools, sample: Sample, settings: Settings) -> tuple[Bools, Bools]:
-    """All allowed items less the flagged, most severe first, as far as each floor lets; and whether one bit."""
+    """The allowed items less the flagged, most severe first, down to each floor; and whether one was met."""
     # A form of a few strays has no floor, or it would keep flagged items in everyone's anchor.
     sizeable = [len(form.group) >= settings.min_group for form in sample.forms]
     floored = np.vstack([allowed, sample.form_items[sizeable] & allowed])

@@ -15,8 +15,9 @@ kinds = kinds_of(case.comparison.items)
 
 with st.container(horizontal=True, vertical_alignment="center"):
     st.caption(
-        "Each point is an item: dark red for class C, yellow for B, grey if clear, hollow if too few examinees "
-        "to tell. Dotted lines are the cut-offs for B, dashed ones for C. Click a point to open its item."
+        "Each point is an item: dark red for class C, yellow for B, grey if clear, hollow if too few "
+        "examinees to tell. Dotted lines are the cut-offs for B, dashed ones for C. "
+        "Click a point to open its item."
     )
     signed = not st.toggle("Absolute sizes", key="absolute sizes", persist_state="session")
 

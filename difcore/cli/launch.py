@@ -22,7 +22,7 @@ def run(argv: list[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="dif-review",
         description="Open the DIF Review dashboard.",
-        epilog='Without the dashboard: "dif-review analyze" and "dif-review simulate", each with its own --help.',
+        epilog='Without the dashboard: see "dif-review analyze --help" and "dif-review simulate --help".',
     )
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a saved review to open")
     parser.add_argument("--port", type=int, metavar="N", help="the port to listen on (default: a free one)")

@@ -35,7 +35,7 @@ class Form:
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """`seen` is [item, group]; `not_reached` counts each group's examinees left out for running out of time."""
+    """`seen` is [item, group]; `not_reached` counts those of each group who ran out of time."""
 
     items: tuple[str, ...]
     forms: tuple[Form, ...]

@@ -108,7 +108,7 @@ def _statistics(table: Floats, design: Floats, balance: bool) -> Floats:
 
 
 def _least_squares_gains(cells: Cells, parameters: Floats, scale: Floats) -> Floats:
-    """Zumbo and Thomas's ΔR²: the shares of the working logits' sum of squares that group and interaction add.
+    """Zumbo and Thomas's ΔR²: what group and interaction each add to the R² of the working logits.
 
     The residual part pools the forms within each cell, so that more, thinner cells do not shrink ΔR².
     """

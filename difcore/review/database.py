@@ -56,7 +56,8 @@ def transaction(path: Path, *, write: bool = False, new: bool = False) -> Iterat
         if new:
             create_tables(database)
         # A view or a trigger would be code that came with the file.
-        query = "SELECT sql FROM sqlite_master WHERE sql NOT NULL AND NOT (type = 'table' AND name GLOB 'sqlite_*')"
+        own = "type = 'table' AND name GLOB 'sqlite_*'"
+        query = f"SELECT sql FROM sqlite_master WHERE sql NOT NULL AND NOT ({own})"
         if {sql for (sql,) in database.execute(query)} != set(TABLES):
             raise sqlite3.DatabaseError("its tables are not a review's")
         yield database

@@ -51,7 +51,7 @@ class Decision:
 
 @dataclass(frozen=True)
 class Expectation:
-    """The group that the committee expected the item to favour before it saw the statistics; "" for neither."""
+    """Whom the committee expected the item to favour, before it saw the statistics; "" for neither."""
 
     pair: Pair
     favors: str

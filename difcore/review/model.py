@@ -84,7 +84,7 @@ class Agenda:
 
 @dataclass(frozen=True)
 class Review:
-    """`recorder` enters the decisions. `blind` hides an item's statistics until an expectation is recorded."""
+    """`recorder` enters the decisions. `blind` hides an item's statistics until it has an expectation."""
 
     title: str
     tests: tuple[Test, ...]

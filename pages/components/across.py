@@ -13,7 +13,8 @@ from pages.style.text import markdown_safe, shortened
 def require_two_methods(case: Case) -> None:
     if len(case.comparison.settings.methods) < 2:
         st.info(
-            "Only one method is switched on, so there is nothing to compare. Add another on the Settings page."
+            "Only one method is switched on, so there is nothing to compare. "
+            "Add another on the Settings page."
         )
         st.stop()
 

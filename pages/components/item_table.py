@@ -21,6 +21,7 @@ from pages.style.wording import (
     VERDICT_WORDS,
     direction_unclear,
     highest_class,
+    note,
 )
 
 GRID_ROWS = 40
@@ -156,7 +157,7 @@ def _plain(case: Case, row: Row) -> dict[str, Any]:
         "Gap per 100": math.nan if unclear else 100 * abs(row["std_p_dif"]),
         "Non-uniform": row["lr_nonuniform_class"].strip("A"),
         "Seen by": f"{row['n_reference']:,} and {row['n_focal']:,}",
-        "Note": row["note"],
+        "Note": note(case, row),
     }
 
 

@@ -60,9 +60,9 @@ def require_review() -> Review:
 
 
 def change(edit: Callable[[Review], Review]) -> bool:
-    """Applies `edit` to the review and saves it. On any problem it shows why, changes nothing and returns False.
+    """Applies `edit` to the review and saves it; or shows why not, changes nothing and returns False.
 
-    Call it from a widget's callback where possible: a conflict is judged against the review as last drawn.
+    Prefer to call it from a widget's callback: a conflict is then judged against the review as last drawn.
     """
     from difcore.review.cases import verdict_changes
 
@@ -168,7 +168,7 @@ def move(**where: str) -> None:
 
 
 def key(*names: str) -> str:
-    """A widget key that no other review or data set shares, so that no old selection survives a new upload."""
+    """A widget key that no other review or data set shares, so that no selection survives an upload."""
     current = review()
     data = [test.source.fingerprint for test in current.tests] if current else []
     return f"{names[0]}-{short_id(place('review'), *data, *names)}"

@@ -72,7 +72,7 @@ def item_points(case: Case, places: dict[str, tuple[float, float]], *, labels: i
 
 
 def overview(case: Case, *, height: int = 290) -> go.Figure:
-    """Every item's gap, in test order. An item whose direction is unclear has no gap, and sits on the line."""
+    """Every item's gap, in test order. One whose direction is unclear has none, and sits on the line."""
     comparison = case.comparison
     places = {
         item: (comparison.positions[item] + 1.0, 0.0 if direction_unclear(row) else 100 * row["std_p_dif"])

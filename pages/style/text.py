@@ -11,7 +11,7 @@ REWRITTEN = re.compile(r"(?<=:)(?=\S)|(?<=www)(?=\.)|(?<=@)(?=\w)|(?<=[-<>~])(?=
 def markdown_safe(text: str) -> str:
     """For labels, headings and messages, all of which render Markdown."""
     joined = REWRITTEN.sub("\N{WORD JOINER}", " ".join(text.split()))
-    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", joined)
+    return re.sub(r"^\d+(?=[.)])|(?=[\\`*_\[\]<>&$~|#])|^(?=[-+])", r"\g<0>\\", joined)
 
 
 def plotly_safe(text: str, longest: int = 200) -> str:

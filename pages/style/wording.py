@@ -1,5 +1,6 @@
 """Results in plain sentences. A flag is a reason to look, never a finding of bias."""
 
+import re
 from collections import Counter
 
 from difcore.results import Row
@@ -33,40 +34,52 @@ def summary(case: Case) -> str:
     comparison, total = case.comparison, len(case.comparison.rows)
     favors = Counter(comparison.rows[item]["favors"] for item in comparison.flagged)
     unsure, skipped = (len(comparison.with_verdict(verdict)) for verdict in ("inconclusive", "not analyzed"))
+    items = counted(total, "item")
     if skipped == total:
-        return f"None of the {counted(total, 'item')} could be analyzed for {listed(case.names)}."
+        return f"None of the {items} could be analyzed for {listed(case.names)}."
     if flagged := favors.total():
         ways = [
             f"{number} easier for {case.name_of(label)}" if label else f"{number} with no clear direction"
             for label, number in sorted(favors.items(), key=lambda way: (not way[0], -way[1]))
         ]
-        sentence = f"{flagged} of {counted(total, 'item')} {'needs' if flagged == 1 else 'need'} a look: {listed(ways)}"
+        sentence = f"{flagged} of {items} {'needs' if flagged == 1 else 'need'} a look: {listed(ways)}"
     else:
-        sentence = f"None of the {counted(total, 'item')} is flagged for {listed(case.names)}"
+        sentence = f"None of the {items} is flagged for {listed(case.names)}"
     rest = [f"for {unsure} there are too few examinees to tell"] * bool(unsure)
     rest += [f"{skipped} could not be analyzed"] * bool(skipped)
     return f"{sentence}; {listed(rest)}." if rest else f"{sentence}."
 
 
 def item_sentence(case: Case, item: str) -> str:
-    row, (reference, focal) = case.comparison.rows[item], case.names
+    row, (reference, focal), both = case.comparison.rows[item], case.names, listed(case.names)
     if row["verdict"] == "not analyzed":
-        return f"{item} was not analyzed. {row['note']}"
+        return f"{item} was not analyzed. {note(case, row)}"
     if row["verdict"] == "inconclusive":
-        return f"{item} is not flagged, but there are too few examinees to tell whether it works alike for {reference} and {focal}."
+        return (
+            f"{item} is not flagged, but there are too few examinees to tell whether it differs for {both}."
+        )
+    if row["verdict"] == "clear" and highest_class(row) > "A":
+        return f"{item} is not flagged under the chosen rule, though a method sees a gap between {both}."
     if row["verdict"] == "clear":
-        if highest_class(row) > "A":
-            return f"{item} is not flagged under the chosen rule, though a method sees a difference between {reference} and {focal}."
-        return f"{item} is clear: among examinees with the same score, {reference} and {focal} do about as well on it."
+        return f"{item} is clear: among examinees with the same score, {both} do about as well on it."
     if not row["severity"]:
-        return f"{item} is flagged because the gap between {reference} and {focal} changes with the score."
+        return f"{item} is flagged because the gap between {both} changes with the score."
     if direction_unclear(row):
-        return f"{item} is flagged, but the direction is unclear: the measures disagree on whether it is easier for {reference} or for {focal}."
+        return (
+            f"{item} is flagged, but the direction is unclear: the measures disagree on whether it is "
+            f"easier for {reference} or for {focal}."
+        )
     easier = row["favors"] == case.pair.focal
     return (
         f"{item} is {'easier' if easier else 'harder'} for {focal} than for {reference}: "
         f"among examinees with the same score, {_gap(row, easier)}."
     )
+
+
+def note(case: Case, row: Row) -> str:
+    """The row's note, with the groups' readable names for their quoted labels."""
+    names = {f'"{label}"': case.name_of(label) for label in (case.pair.reference, case.pair.focal)}
+    return re.sub("|".join(map(re.escape, names)), lambda found: names[found[0]], row["note"])
 
 
 def net_effect(case: Case) -> str:
@@ -76,26 +89,28 @@ def net_effect(case: Case) -> str:
         return ""
     if not bundle.se > 0:
         return "The flagged items' net effect on the test score can't be estimated."
-    items = (
-        "the flagged item" if len(bundle.items) == 1 else f"the {len(bundle.items)} flagged items together"
+    one = len(bundle.items) == 1
+    opening = "On the test score, the " + (
+        "flagged item" if one else f"{len(bundle.items)} flagged items together"
     )
     if bundle.low <= 0 <= bundle.high:
         return (
-            f"On the test score, {items} could favour either group: from {decimal(-bundle.low)} points for "
-            f"{focal} to {decimal(bundle.high)} for {reference}, at equal ability."
+            f"{opening} could favour either group: from {decimal(-bundle.low)} points for {focal} "
+            f"to {decimal(bundle.high)} for {reference}, at equal ability."
         )
     ahead, behind = (reference, focal) if bundle.beta > 0 else (focal, reference)
     least, most = sorted((abs(bundle.low), abs(bundle.high)))
     return (
-        f"On the test score, {items} {'puts' if len(bundle.items) == 1 else 'put'} {ahead} {decimal(abs(bundle.beta))} "
-        f"points ahead of {behind} at equal ability (95% interval {decimal(least)} to {decimal(most)})."
+        f"{opening} {'puts' if one else 'put'} {ahead} {decimal(abs(bundle.beta))} points ahead of {behind} "
+        f"at equal ability (95% interval {decimal(least)} to {decimal(most)})."
     )
 
 
 def _gap(row: Row, easier: bool) -> str:
     gap, points = abs(row["std_p_dif"]), row["score_range"]
     if points > 1:
-        return f"their mean is {decimal(gap * points)} points {'higher' if easier else 'lower'}, on a scale {points} points wide"
+        way = "higher" if easier else "lower"
+        return f"their mean is {decimal(gap * points)} points {way}, on a scale {points} points wide"
     if gap < 0.005:
         return "the gap is under 1 correct answer in 100"
     return f"{100 * gap:.0f} {'more' if easier else 'fewer'} in 100 answer it correctly"

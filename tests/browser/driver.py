@@ -94,7 +94,7 @@ def settle(page):
             const app = document.querySelector('[data-testid=stApp]');
             const busy = app?.dataset.testScriptState !== 'notRunning'
                 || document.querySelector('[data-stale=true], [data-testid=stSkeleton]')
-                || [...document.querySelectorAll('[data-testid=stPlotlyChart]')].some(c => !c.querySelector('.main-svg'));
+                || document.querySelector('[data-testid=stPlotlyChart]:not(:has(.main-svg))');
             window.calmSince = busy ? null : window.calmSince ?? performance.now();
             return !busy && performance.now() - window.calmSince > 350;
         }""",

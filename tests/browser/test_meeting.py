@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pytest
@@ -71,7 +72,7 @@ def test_a_whole_meeting_by_keyboard_survives_a_kill(blank_page, own_server):
         "Q22": "Defer",
         "Q31": "Keep",
     }.items():
-        assert f"{item} {outcome}" in minutes
+        expect(page.locator("tr", has_text=re.compile(rf"\b{item}\b")).first).to_contain_text(outcome)
     assert "billion is a false friend, kvxd" in minutes
     assert "needs to know hockey" in minutes
 

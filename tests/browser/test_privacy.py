@@ -30,7 +30,7 @@ MARKUP = (
 
 
 def test_a_full_visit_with_hostile_names(browser, server, tmp_path):
-    frame = responses((900, 900), 24, harder={number: (-1) ** number for number in range(1, 7)})
+    frame = responses((3000, 3000), 24, harder={number: 2 * (-1) ** number for number in range(1, 7)})
     frame = frame.drop(columns="ability").rename(
         columns={f"Q{n}": name for n, name in enumerate(ITEMS, start=1)}
     )

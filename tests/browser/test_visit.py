@@ -33,7 +33,7 @@ def test_msatb_from_upload_to_download(page, shared):
     first_row = page.locator("[data-testid=stDataFrame] tbody tr").first.locator("td")
     expect(first_row).to_contain_text(["Item49", "Flagged", "B", "B", "C", "women"])
     with page.expect_download() as download:
-        click(page, "CSV")
+        page.get_by_test_id("stDownloadButton").get_by_text("CSV").click()
     assert pd.read_csv(download.value.path()).loc[0, ["item", "favors"]].tolist() == ["Item49", "women"]
 
 
@@ -47,7 +47,7 @@ def click_point(page, name):
             return [box.x + box.width / 2, box.y + box.height / 2];
         }"""
     )
-    page.mouse.move(x, y, steps=3)
+    page.mouse.move(x, y)
     page.locator(".hovertext").wait_for()
     page.mouse.click(x, y)
     settle(page)

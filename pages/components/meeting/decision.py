@@ -2,6 +2,7 @@
 
 import html
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -12,6 +13,7 @@ from difcore.review.decisions import OUTCOMES, Grounds, Outcome
 from difcore.review.meeting import Entry
 from difcore.review.model import Review
 from pages.components import state, widgets
+from pages.components.meeting import keys
 from pages.style.numbers import moment
 from pages.style.wording import OUTCOME_WORDS
 
@@ -58,9 +60,9 @@ class DecisionForm:
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             decision, tag = self.entry.decision, state.short_id(*self.entry.key)
             for outcome in OUTCOMES:
-                look: Any = "primary" if decision and decision.outcome == outcome else "secondary"
-                pressed = {"key": f"decide-{outcome}-{tag}", "on_click": self._decide, "args": [outcome]}
-                st.button(OUTCOME_WORDS[outcome], shortcut=SHORTCUTS[outcome], type=look, **pressed)  # type: ignore[arg-type]
+                look = "primary" if decision and decision.outcome == outcome else "secondary"
+                key, decide = f"decide-{outcome}-{tag}", partial(self._decide, outcome)
+                keys.button(OUTCOME_WORDS[outcome], key, decide, shortcut=SHORTCUTS[outcome], type=look)
             st.html(f'<p class="saved">{html.escape(self._status(standing))}</p>')
             st.button(
                 "Undo",

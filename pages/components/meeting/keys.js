@@ -14,20 +14,24 @@
   };
   const pause = () => new Promise((resolve) => setTimeout(resolve, 4));
   const running = () => document.querySelector("[data-testid=stApp]").dataset.testScriptState !== "notRunning";
+  const presses = () => document.querySelector(".presses")?.textContent;
   let queue = Promise.resolve();
 
-  async function settle(patience) {
-    for (const start = performance.now(); !running() && performance.now() - start < patience; ) await pause();
-    for (const start = performance.now(); running() && performance.now() - start < 10000; ) await pause();
+  async function until(done) {
+    const start = performance.now();
+    do await pause();
+    while (!done() && performance.now() - start < 10000);
   }
 
   function press(name) {
-    const field = document.activeElement;
-    field?.blur();
+    document.activeElement?.blur();
     queue = queue.then(async () => {
-      await settle(field?.matches("input, textarea") ? 40 : 0);
-      document.querySelector(`[class*="st-key-${name}"] button`)?.click();
-      await settle(60);
+      await until(() => !running());
+      const button = document.querySelector(`[class*="st-key-${name}"] button:enabled`);
+      if (!button) return;
+      const before = presses();
+      button.click();
+      await until(() => presses() !== before);
     });
   }
 

@@ -1,8 +1,8 @@
-"""One item on the projector. keys.js works the buttons, which it finds by the start of their keys."""
+"""One item on the projector."""
 
 import html
 from collections.abc import Sequence
-from pathlib import Path
+from functools import partial
 
 import streamlit as st
 
@@ -12,6 +12,7 @@ from difcore.review.cases import Case
 from difcore.review.meeting import Entry
 from difcore.review.model import Review
 from pages.components import state, widgets
+from pages.components.meeting import keys
 from pages.components.meeting.decision import DecisionForm
 from pages.figures.curves import curves
 from pages.reports import html as pieces
@@ -19,7 +20,6 @@ from pages.style.sheets import stylesheet
 from pages.style.text import listed, markdown_safe, shortened
 from pages.style.wording import OUTCOME_WORDS, item_sentence
 
-KEYS = Path(__file__).with_name("keys.js").read_text("utf-8")
 FIGURE_FONT = 21
 BANDS = 10
 
@@ -53,7 +53,7 @@ def item(review: Review, entries: Sequence[Entry], entry: Entry) -> None:
             else:
                 _evidence(review, entry, case)
         form.draw(standing_words(entry))
-        st.html(f"<script>{KEYS}</script>", unsafe_allow_javascript=True)
+        keys.listen()
 
 
 def _top_bar(review: Review, entries: Sequence[Entry], entry: Entry, form: DecisionForm) -> Case | None:
@@ -88,15 +88,8 @@ def _top_bar(review: Review, entries: Sequence[Entry], entry: Entry, form: Decis
         )
         for label, step, icon in (("Previous", -1, "chevron_left"), ("Next", 1, "chevron_right")):
             there = min(max(here + step, 0), len(live) - 1)
-            target = [entry_id(live[there])]
-            st.button(
-                label,
-                key=f"go-{label.lower()}",
-                on_click=move,
-                args=target,
-                disabled=there == here,
-                icon=f":material/{icon}:",
-            )
+            go = partial(move, entry_id(live[there]))
+            keys.button(label, f"go-{label.lower()}", go, disabled=there == here, icon=f":material/{icon}:")
         st.button("Agenda", on_click=move, args=[""], icon=":material/list:")
     return next((case for case in shown if state.case_id(case) == chosen), None)
 
@@ -135,7 +128,7 @@ def _ask_expectation(entry: Entry, case: Case) -> None:
         for number, label in enumerate((case.pair.reference, case.pair.focal, ""), start=1):
             text = markdown_safe(f"Easier for {case.name_of(label)}") if label else "Neither"
             key = f"expect-{number}-{entry_id(entry)}"
-            st.button(text, key=key, on_click=record, args=[label], shortcut=str(number), width="stretch")
+            keys.button(text, key, partial(record, label), shortcut=str(number), width="stretch")
 
 
 def _footnote(entry: Entry, case: Case) -> str:

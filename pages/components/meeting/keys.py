@@ -1,0 +1,26 @@
+"""The server's side of keys.js."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+SCRIPT = Path(__file__).with_name("keys.js").read_text("utf-8")
+
+
+def button(label: str, key: str, action: Callable[[], object], **options: Any) -> None:
+    """A button that keys.js finds by the start of its key, and whose press it sees carried out."""
+
+    def press() -> None:
+        action()
+        st.session_state.presses = st.session_state.get("presses", 0) + 1
+
+    st.button(label, key=key, on_click=press, **options)
+
+
+def listen() -> None:
+    """Goes last on the page, so that the count of presses shows only once their result does."""
+    with st.container(key="keys"):
+        st.html(f"<script>{SCRIPT}</script>", unsafe_allow_javascript=True)
+        st.html(f'<p class="presses">{st.session_state.get("presses", 0)}</p>')
