@@ -56,7 +56,7 @@ def bare_csv(path, names):
 
 
 def bare_workbook(path):
-    return CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
+    return CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()
 
 
 def as_letters(frame):

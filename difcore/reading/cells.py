@@ -29,6 +29,8 @@ def as_text(value: object) -> str:
 
 def trim(value: object) -> str:
     text = as_text(value)
+    if text[:2] == ' "' and text.rstrip().endswith('"'):
+        text = text.strip().strip('"')  # parsers see no quotation after a space
     return (text if text.isascii() else unicodedata.normalize("NFC", text)).translate(_INVISIBLE).strip()
 
 

@@ -104,7 +104,10 @@ def from_array(array: Any) -> Column:
     """From a NumPy or pandas array."""
     if isinstance(array, np.ndarray) and len(array) and (column := _from_small_numbers(array)):
         return column
-    codes, values = pd.factorize(array, use_na_sentinel=False)
+    try:
+        codes, values = pd.factorize(array, use_na_sentinel=False)
+    except (TypeError, NotImplementedError):  # lists and the like, in a column that is seldom used
+        codes, values = pd.factorize(np.array(list(map(str, array)), object))
     if isinstance(values, np.ndarray) and values.dtype.kind in "iuf":
         return Column.of(values, codes)
     if isinstance(values.dtype, pd.StringDtype):

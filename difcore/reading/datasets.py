@@ -18,7 +18,7 @@ def read_frame(frame: pd.DataFrame) -> Table:
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     columns = (from_array(series.values) for _, series in frame.items())
-    return make_table("the data", frame.columns.tolist(), columns, np.arange(1, len(frame) + 1), Found())
+    return make_table("DataFrame", frame.columns.tolist(), columns, np.arange(1, len(frame) + 1), Found())
 
 
 def read_parquet(source: Source, recipe: Recipe) -> Table:

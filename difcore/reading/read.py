@@ -20,7 +20,7 @@ from difcore.reading.recipe import Recipe
 from difcore.reading.scoring import keep_choices, score
 from difcore.reading.shapes import arrange
 from difcore.reading.table import Table
-from difcore.reading.tidy import SUMMARY, TOTALS
+from difcore.reading.tidy import SUMMARY, TOTALS, is_summary
 from difcore.responses import NOT_REACHED, OMITTED, Grouping, OutsideScore, Responses
 
 
@@ -125,10 +125,11 @@ def _usable_rows(part: Table, recipe: Recipe) -> Table:
         column = group_column(part, name, recipe)
         labels = labels_of(column)
         grouped |= True if all(labels) else column.spread(list(map(bool, labels)), bool)
-        # Subtotals stand anywhere. A group that is really called "Total ..." has more than a few rows.
-        summaries = [bool(SUMMARY.search(label)) for label in labels]
-        if any(summaries):
-            totals |= column.spread(np.array(summaries) & (column.counts < 10))
+        # Subtotals stand anywhere.
+        for code, label in enumerate(labels):
+            if column.counts[code] < 10 and SUMMARY.search(label):
+                for row in np.flatnonzero(column.codes == code).tolist():
+                    totals[row] |= is_summary(label, part, row)
     if recipe.groups:
         reasons = {TOTALS: totals, f"no group in {cells.listing(recipe.groups)}": ~grouped}
     part = part.without(reasons)

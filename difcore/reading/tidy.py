@@ -11,7 +11,6 @@ from difcore.reading.table import Table
 
 TOTALS = "a row of totals"
 SUMMARY = re.compile(r"(grand |sub-?)?(total[se]?|totaux|totaal|gesamt)\b|合计|总计|合計", re.IGNORECASE)
-# These may as well be someone's name, so the row must also hold figures that no examinee has.
 _STATISTIC = re.compile(
     r"(sum|summe|somme|suma|mean|average|avg|moyenne|mittelwert|media|promedio|sd|count|n|p[ -]?values?"
     r"|%.*|(percent|proportion|number) correct|max(imum)?|min(imum)?)\W*",
@@ -37,19 +36,28 @@ def _rows_of(table: Table, text_for: Callable[[str], str]) -> Mask:
 
 
 def without_summaries(table: Table) -> Table:
-    """Leaves out the rows of totals or means at the top and the bottom."""
+    """Leaves out the totals, means and footnotes at the top and the bottom."""
     edges = {*range(min(_EDGE, len(table))), *range(max(len(table) - _EDGE, 0), len(table))}
-    summary = np.zeros(len(table), bool)
+    summary, footnote = np.zeros((2, len(table)), bool)
     for column in table.columns.values():
-        if column.is_numeric:
+        if column.is_numeric or column.counts.min() > 1:
             continue
         for row in edges:
-            if column.counts[column.codes[row]] == 1 and (text := column.at(row))[:1] not in "01":
-                statistic = _STATISTIC.fullmatch(text) and _stands_apart(table, row)
-                summary[row] |= bool(statistic or SUMMARY.match(text))
+            if column.counts[column.codes[row]] == 1 and (text := column.at(row)):
+                summary[row] |= is_summary(text, table, row)
+                if " " in text and len(table.columns) > 2:
+                    footnote[row] |= not any(c.at(row) for c in table.columns.values() if c is not column)
     if not summary[-1]:
         summary[-1] = _holds_sums(table)
-    return table.without({TOTALS: summary}) if summary.any() else table
+    return table.without({TOTALS: summary, "a footnote": footnote}) if (summary | footnote).any() else table
+
+
+def is_summary(text: str, table: Table, row: int) -> bool:
+    """Whether a cell of this row marks it as a total. Mean may be a name, and Total Immersion a
+    programme: then the row must also hold figures that no examinee has."""
+    if SUMMARY.fullmatch(text.rstrip(":. ")):
+        return True
+    return bool(SUMMARY.search(text) or _STATISTIC.fullmatch(text)) and _stands_apart(table, row)
 
 
 def _stands_apart(table: Table, row: int) -> bool:

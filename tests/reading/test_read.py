@@ -46,8 +46,9 @@ def test_a_row_stays_if_it_has_a_group_in_any_column(read_text):
     assert sum(responses.left_out.values()) == 1
 
 
-def test_someone_called_mean_is_an_examinee(scored):
-    scored.loc[399, "id"] = "Mean"
+@pytest.mark.parametrize(("column", "text"), [("id", "Mean"), ("language", "Total Immersion")])
+def test_a_name_that_sounds_like_a_total_is_an_examinee(column, text, scored):
+    scored.loc[399, column] = text
     assert read(scored, Recipe(**BY_LANGUAGE)).examinees == 400
 
 

@@ -99,6 +99,8 @@ UNTIDY = {
     "totals": lambda text: text + "Total,," + ",".join(["217"] * 12),
     "totals as a group": lambda text: text.replace("S0200", ",English Total" + ",99" * 12 + "\nS0200"),
     "means": lambda text: text + "Mean,English" + ",0.5" * 12,
+    "footnote": lambda text: text + ",Source: the board" + "," * 12,
+    "quotes after spaces": lambda text: text.replace(",English", ', "English"'),
     "short totals": lambda text: text + "Total: 400 students",
 }
 
