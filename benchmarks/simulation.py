@@ -47,13 +47,13 @@ def one_sided() -> None:
 
 
 def trust(data_sets: int = 20) -> None:
-    """The check sees one data set, with or without DIF; the truth is 1,000 runs on the true items."""
+    """The check sees one data set, with or without DIF; the truth is 600 runs on the true items."""
     for length, size, gap in ((40, 250, -0.5), (40, 1000, -0.5), (14, 1000, -1.5), (14, 250, -1.5)):
         errors, seconds = [], []
         for percent in (0, 15):
             scenario = Scenario(length, size, size, gap, percent)
             clean = replace(scenario.design(), shift=np.zeros(length))
-            truth = error_rates(clean, PRESETS["recommended"], 1000, seed=0)
+            truth = error_rates(clean, PRESETS["recommended"], 600, seed=0)
             for seed in range(data_sets // 2):
                 responses = first_data_set(scenario.study(DEFAULTS, seed=seed + 100))
                 (comparison,) = analyze_responses(responses, PLAN, PRESETS["recommended"]).comparisons

@@ -156,12 +156,13 @@ def _regions_sentence(table: pd.DataFrame) -> str:
         """With any rule that the run cannot tell from it."""
         rows = table[(table["n_per_group"] == size) & table["flagged_by"].isin(RULES)]
         tied = rows[~(rows["wrong_calls_low"].fillna(rows["wrong_calls"]) > rows["wrong_calls"].min())]
-        return " or ".join(f"“{RULES[rule]}”" for rule in tied["flagged_by"])
+        names = [f"“{RULES[rule]}”" for rule in tied["flagged_by"]]
+        return f"{'a tie' if len(names) == len(RULES) else ' or '.join(names)} at {size:,}"
 
     return (
         f"Of the items that all three methods flag, {real(3)} truly have DIF; of those that just two flag, "
-        f"{real(2)}; of those that just one flags, {real(1)}. The fewest wrong calls come from "
-        f"{'; '.join(f'{best(size)} at {size:,} per group' for size in SIZES)}."
+        f"{real(2)}; of those that just one flags, {real(1)}. The flag rule with the fewest wrong calls "
+        f"is {best(SIZES[0])} per group, {best(SIZES[1])} and {best(SIZES[2])}."
     )
 
 

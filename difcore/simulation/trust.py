@@ -15,7 +15,7 @@ from difcore.simulation.study import simulate
 
 WANTED_POWER = 0.8
 ITEMS = (5, 200)
-ITEMS_PER_RUN = 2000  # test length × replications
+ITEMS_PER_RUN = 2400  # test length × replications
 # Flags hang on effect sizes well before groups are this large, so more examinees would only cost time.
 MAX_SMALLER, MAX_LARGER = 4000, 12_000
 SMALLEST_SEARCHED = 50
@@ -76,7 +76,7 @@ def _check(comparison: Comparison) -> Trust | NotModelled:
         return NotModelled("has very large, unequal groups that its settings do not balance")
     design = replace(fitted, a=a, b=b, c=c, shift=shift, sizes=(reference, focal))
     eligible = _eligible(comparison)[analyzed]
-    replications = max(ITEMS_PER_RUN // len(a), 20)
+    replications = max(ITEMS_PER_RUN // len(a), 12)
     false_flags, moderate, large = error_rates(design, settings, replications, eligible=eligible)
     needed = _size_needed(design, moderate, settings, replications, eligible)
     capped = design.sizes != fitted.sizes
@@ -114,7 +114,9 @@ def error_rates(
     design: Design, settings: Settings, replications: int, *, seed: int = 1, eligible: Bools | None = None
 ) -> tuple[float, float, float]:
     """False flags per test when no item has DIF, and the power for moderate and for large DIF."""
-    series = [[design] * replications, *(_planted(design, size, replications) for size in (MODERATE, LARGE))]
+    # Moderate DIF is caught at a middling rate, which takes more replications to pin down.
+    planted = _planted(design, MODERATE, 3 * replications), _planted(design, LARGE, replications)
+    series = [[design] * replications, *planted]
     clean, moderate, large = (found[0] for found in simulate(series, [settings], seed, eligible=eligible))
     caught = [float(outcome.flagged[outcome.has_dif].mean()) for outcome in (moderate, large)]
     return float(clean.flagged.sum(axis=1).mean()), caught[0], caught[1]

@@ -42,12 +42,12 @@ def test_calibration_recovers_the_items_and_the_gap_despite_dif():
 def test_the_check_is_close_to_the_truth(length, size, gap):
     scenario = Scenario(length, size, size, gap, 0)
     found = trust_of(compared(responses_of(scenario)))
-    false_flags, *power = error_rates(scenario.design(), DEFAULTS, 100, seed=0)
+    false_flags, *power = error_rates(scenario.design(), DEFAULTS, 80, seed=0)
     assert found.false_flags == pytest.approx(false_flags, abs=1)
     assert [found.moderate, found.large] == pytest.approx(power, abs=0.1)
     if size == 250:
         enough = replace(scenario.design(), sizes=(found.size_needed,) * 2)
-        assert error_rates(enough, DEFAULTS, 60, seed=0)[1] == pytest.approx(0.8, abs=0.07)
+        assert error_rates(enough, DEFAULTS, 40, seed=0)[1] == pytest.approx(0.8, abs=0.07)
 
 
 def test_it_is_seeded_cached_and_uses_the_comparisons_settings(quick):
