@@ -51,7 +51,7 @@ def write_xls(frame, path):
 
 
 def bare_csv(path, names):
-    types = dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))
+    types = dict.fromkeys(names, pa.binary(1))
     return pyarrow.csv.read_csv(path, convert_options=pyarrow.csv.ConvertOptions(column_types=types))
 
 

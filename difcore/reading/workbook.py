@@ -4,16 +4,19 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
+from itertools import chain
 from typing import BinaryIO
 
 import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from difcore.errors import InputError
 from difcore.reading import cells, limits
-from difcore.reading.column import from_array
+from difcore.reading.column import Column, from_array
 from difcore.reading.recipe import Recipe
 from difcore.reading.source import Source
 from difcore.reading.table import HEAD, Found, Table, find_header, make_table
@@ -52,13 +55,19 @@ def read_workbook(source: Source, recipe: Recipe) -> Table:
     head = grid[: max(HEAD, recipe.header_row or 0)]
     header_row = find_header(head, recipe.header_row, source.name)
     header = grid[header_row - 1]
-    body = np.array(grid[header_row:], dtype=object).reshape(-1, len(header))
-    if CellError in set(map(type, body.flat)):
-        body = np.frompyfunc(lambda cell: cell.value if isinstance(cell, CellError) else cell, 1, 1)(body)
+    count = len(grid) - header_row
+    body = np.fromiter(chain.from_iterable(grid[header_row:]), object, count * len(header))
     found = Found(header_row=header_row, sheet=sheet.name, sheets=shown)
-    return make_table(
-        source.name, header, map(from_array, body.T), np.arange(len(body)) + header_row + 1, found
-    )
+    columns = (_column(body[at :: len(header)]) for at in range(len(header)))
+    return make_table(source.name, header, columns, np.arange(count) + header_row + 1, found)
+
+
+def _column(values: NDArray[np.object_]) -> Column:
+    # Most columns hold numbers alone, which are far quicker to code as an array of numbers.
+    if len(values) and type(values[0]) in (int, float):
+        with suppress(pa.ArrowException, TypeError):
+            return from_array(pa.array(values, pa.float64()).to_numpy())
+    return from_array(np.array([v.value if isinstance(v, CellError) else v for v in values], object))
 
 
 def _wanted(names: list[str], shown: tuple[str, ...], chosen: str | None, source: Source) -> list[str]:

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from pages.style.text import markdown_safe
 from tests.pages.driver import open_page, text_of, widget
 
 
@@ -48,7 +49,7 @@ def test_the_plain_case(frame):
     assert widget(app.multiselect, "Items").value == list(frame.columns[:12])
     assert widget(app.selectbox, "Reference group").value is None
     assert widget(app.button, "Analyze").disabled
-    enter(app, "text_input", 'Name for \\"M\\"', "Boys")
+    enter(app, "text_input", markdown_safe('Name for "M"'), "Boys")
     test = analyze(app, "M")
     assert [(pair.reference, pair.focal) for pair in test.plan.pairs] == [("M", "F")]
     assert "Boys (reference)" in text_of(app)
@@ -119,7 +120,7 @@ def test_replacing_data_keeps_the_choices_and_lists_the_changes(frame):
     app = upload(open_page("data"), frame)
     enter(app, "multiselect", "Items", list(frame.columns[:11]))
     enter(app, "selectbox", "Sampling weights", "weight")
-    enter(app, "text_input", 'Name for \\"M\\"', "Boys")
+    enter(app, "text_input", markdown_safe('Name for "M"'), "Boys")
     before = analyze(app)
     press(app, "Replace data")
     corrected = frame.assign(Q4=frame.Q4 & ((frame.sex == "F") | (frame.index % 4 == 1)))
@@ -148,7 +149,7 @@ def test_adding_renaming_and_removing_a_test(frame):
     long = frame.melt(["name", "sex"], list(frame.columns[:8]), "item", "score")
     assert len(analyze(upload(app, long, "maths.csv"), button="Add this test").source.items) == 8
     enter(app, "selectbox", "Reference group in sex", "M")
-    enter(app, "text_input", 'Name for \\"F\\"', "Girls")
+    enter(app, "text_input", markdown_safe('Name for "F"'), "Girls")
     press(app, "Apply")
     added = app.session_state.review.tests[1]
     assert (added.plan.pairs[0].reference, added.group_name("sex", "F")) == ("M", "Girls")

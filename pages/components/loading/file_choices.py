@@ -130,7 +130,6 @@ def preview(job: Job, tables: Sequence[Table]) -> None:
     rows = range(min(len(table), PREVIEW_ROWS))
     shown = list(table.columns.items())[:PREVIEW_COLUMNS]
     cells = {name: [column.at(row) for row in rows] for name, column in shown}
-    st.dataframe(pd.DataFrame(cells, index=table.rows[: len(rows)]))
     if len(table.columns) == 1:
         widgets.say(
             "There is only one column. Give the separator, or a fixed-width layout, below.", "caution"
@@ -145,6 +144,7 @@ def preview(job: Job, tables: Sequence[Table]) -> None:
     }
     size = f"{counted(len(table), 'row')}, {counted(len(table.columns), 'column')}"
     widgets.say(" · ".join([size, *(f"{name}: {value}" for name, value in how.items() if value)]), "aside")
+    st.dataframe(pd.DataFrame(cells, index=table.rows[: len(rows)]))
 
 
 def raw_preview(job: Job) -> None:
