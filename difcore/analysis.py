@@ -45,6 +45,7 @@ class Comparison:
     items: pd.DataFrame = field(repr=False)
     counts: Counts = field(repr=False)
     run: Run
+    not_in_anchor: tuple[str, ...]
     bundles: tuple[Bundle, ...]
 
     @cached_property
@@ -145,6 +146,7 @@ def compare(sample: Sample, pair: Pair, plan: Plan, settings: Settings) -> Compa
         results_table(sample.items, pair, purified, settings),
         counts,
         Run(sample.sizes, sample.not_reached, unmatched, *loop),
+        plan.not_in_anchor,
         tuple(assess_bundle(name, items, sample, counts, settings) for name, items in plan.bundles.items()),
     )
 

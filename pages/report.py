@@ -1,11 +1,11 @@
 """What do we hand out, and what do we file?"""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
+from difcore.review import meeting
 from difcore.review.content_import import has_content
 from pages.components import state, widgets
 from pages.reports import decisions, minutes, packet
@@ -109,7 +109,7 @@ def finalize(still_open: int) -> None:
         if row.form_submit_button("Finalize the minutes", type="primary"):
             if not name:
                 st.error("The minutes record who finalized them. Give your name first.")
-            elif state.change(lambda stored: replace(stored, recorder=name).finalize()):
+            elif state.change(lambda stored: meeting.finalize(stored, name)):
                 st.rerun()
 
 

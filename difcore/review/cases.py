@@ -95,15 +95,7 @@ def verdict_changes(before: Review, after: Review) -> tuple[VerdictChange, ...] 
 
 def reviewers_copy(review: Review) -> Review:
     """With the findings in place of the examinees' rows."""
-    tests = (
-        replace(
-            test,
-            responses=None,
-            stored=_findings(test, review.settings),
-            source=replace(test.source, recipe={}),
-        )
-        for test in review.tests
-    )
+    tests = (replace(test, responses=None, stored=_findings(test, review.settings)) for test in review.tests)
     return replace(review, tests=tuple(tests))
 
 

@@ -26,7 +26,7 @@ class Version:
 
 @dataclass(frozen=True)
 class ItemContent:
-    """`versions` are by the label of the group that saw them, or under "" if all saw the same."""
+    """`versions` are by the `version_key` of the group that saw them, or under "" if all saw the same."""
 
     versions: Mapping[str, Version] = field(default_factory=dict)
     area: str = ""

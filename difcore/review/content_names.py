@@ -43,16 +43,16 @@ class Names:
 
 
 def group_labels(test: Test) -> dict[str, tuple[str, ...]]:
-    """The groups that are compared, by column."""
-    labels: dict[str, tuple[str, ...]] = {}
-    for pair in test.plan.pairs:
-        labels[pair.group] = tuple(dict.fromkeys((*labels.get(pair.group, ()), pair.reference, pair.focal)))
-    return labels
+    """The version keys of the groups that are compared, by column."""
+    return {
+        column: tuple(test.version_key(column, label) for label in labels)
+        for column, labels in _compared(test).items()
+    }
 
 
-def version_name(test: Test, label: str) -> str:
-    columns = (column for column, labels in group_labels(test).items() if label in labels)
-    return next((test.group_name(column, label) for column in columns), label)
+def version_name(test: Test, key: str) -> str:
+    groups = ((column, label) for column, labels in _compared(test).items() for label in labels)
+    return next((test.group_name(*group) for group in groups if test.version_key(*group) == key), key)
 
 
 def item_names(test: Test) -> Names:
@@ -62,11 +62,15 @@ def item_names(test: Test) -> Names:
 def version_names(test: Test) -> Names:
     """Labels and readable names of every group in the data, and the versions that are there already."""
     columns = {name: each.labels for name, each in test.responses.groupings.items()} if test.responses else {}
-    groups = [
-        (column, label) for column, labels in (group_labels(test) | columns).items() for label in labels
-    ]
-    labels = [label for _, label in groups] + [
-        label for each in test.content.values() for label in each.versions
-    ]
-    readable = [(test.group_name(column, label), label) for column, label in groups]
-    return Names([*zip(labels, labels, strict=True), *readable])
+    groups = [(column, label) for column, labels in (_compared(test) | columns).items() for label in labels]
+    keys = [test.version_key(*group) for group in groups]
+    known = [*keys, *(key for each in test.content.values() for key in each.versions)]
+    readable = [(test.group_name(*group), key) for group, key in zip(groups, keys, strict=True)]
+    return Names([*zip(known, known, strict=True), *readable])
+
+
+def _compared(test: Test) -> dict[str, tuple[str, ...]]:
+    labels: dict[str, tuple[str, ...]] = {}
+    for pair in test.plan.pairs:
+        labels[pair.group] = tuple(dict.fromkeys((*labels.get(pair.group, ()), pair.reference, pair.focal)))
+    return labels

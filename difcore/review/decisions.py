@@ -69,10 +69,9 @@ class Event:
     detail: str = ""
 
 
-def standing(history: Iterable[Decision], at: datetime | None = None) -> Decision | None:
-    """The decision in force now, or at an earlier time."""
+def standing(history: Iterable[Decision]) -> Decision | None:
+    """The decision in force."""
     stack: list[Decision] = []
     for entry in history:
-        if at is None or entry.time <= at:
-            stack = stack[:-1] if entry.outcome == "undo" else [*stack, entry]
+        stack = stack[:-1] if entry.outcome == "undo" else [*stack, entry]
     return stack[-1] if stack else None

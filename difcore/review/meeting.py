@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from difcore.agreement import Share
 from difcore.errors import InputError
 from difcore.results import worst_first
-from difcore.review.cases import Case, cases
-from difcore.review.decisions import Decision, Expectation, Figures, Grounds, Outcome, now, standing
+from difcore.review.cases import Case, cases, reviewers_copy
+from difcore.review.decisions import Decision, Event, Expectation, Figures, Grounds, Outcome, now, standing
 from difcore.review.model import ItemKey, Review, Test
 
 WORDS = ("verdict", "favors", "mh_class", "sibtest_class", "lr_class")
@@ -110,6 +110,13 @@ def undo(review: Review, key: ItemKey) -> Review:
     if standing(review.test(key[0]).decisions.get(key[1], ())) is None:
         raise InputError("This item has no decision to undo.")
     return _appended(review, key, Decision("undo", now(), review.recorder))
+
+
+def finalize(review: Review, by: str) -> Review:
+    if review.finalized:
+        return review
+    dated = review.logged(Event("finalized", now(), by))
+    return replace(dated, recorder=review.recorder or by, filed=reviewers_copy(dated))
 
 
 def save_draft(review: Review, key: ItemKey, grounds: Grounds) -> Review:

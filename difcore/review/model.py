@@ -71,6 +71,13 @@ class Test:
         plain = label if any(character.isalpha() for character in label) else f"{column} {label}"
         return self.group_names.get(column, {}).get(label) or plain
 
+    def version_key(self, column: str, label: str) -> str:
+        """The key of a group's version in item content: its label, unless another column shares that."""
+        shared = any(
+            pair.group != column and label in (pair.reference, pair.focal) for pair in self.plan.pairs
+        )
+        return f"{column}={label}" if shared else label
+
 
 @dataclass(frozen=True)
 class Agenda:
@@ -84,7 +91,10 @@ class Agenda:
 
 @dataclass(frozen=True)
 class Review:
-    """`recorder` enters the decisions. `blind` hides an item's statistics until it has an expectation."""
+    """`recorder` enters the decisions. `blind` hides an item's statistics until it has an expectation.
+
+    `filed` is a reviewer's copy of the review as it was finalized, from which the minutes are then made.
+    """
 
     title: str
     tests: tuple[Test, ...]
@@ -96,6 +106,7 @@ class Review:
     recorder: str = ""
     blind: bool = False
     events: tuple[Event, ...] = ()
+    filed: "Review | None" = None
 
     @property
     def is_copy(self) -> bool:
@@ -158,15 +169,12 @@ class Review:
         )
         if new.source.fingerprint == old.source.fingerprint:
             return changed
-        return changed._logged(Event("data replaced", now(), self.recorder, f"{old.name}: {new.source.name}"))
+        return changed.logged(Event("data replaced", now(), self.recorder, f"{old.name}: {new.source.name}"))
 
     def unlock(self, reason: str) -> Self:
-        return replace(self, locked=False)._logged(Event("unlocked", now(), self.recorder, reason))
+        return replace(self, locked=False).logged(Event("unlocked", now(), self.recorder, reason))
 
-    def finalize(self) -> Self:
-        return self if self.finalized else self._logged(Event("finalized", now(), self.recorder))
-
-    def _logged(self, event: Event) -> Self:
+    def logged(self, event: Event) -> Self:
         return replace(self, events=(*self.events, event))
 
     def _require_responses(self) -> None:

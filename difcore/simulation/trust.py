@@ -75,7 +75,7 @@ def _check(comparison: Comparison) -> Trust | NotModelled:
     if "lr" in settings.methods and not settings.lr_balance_groups and max(fitted.sizes) * scale > 1.5 * most:
         return NotModelled("has very large, unequal groups that its settings do not balance")
     design = replace(fitted, a=a, b=b, c=c, shift=shift, sizes=(reference, focal))
-    eligible = _eligible(comparison)[analyzed]
+    eligible = ~comparison.items["item"].isin(comparison.not_in_anchor).to_numpy()[analyzed]
     replications = max(ITEMS_PER_RUN // len(a), 12)
     false_flags, moderate, large = error_rates(design, settings, replications, eligible=eligible)
     needed = _size_needed(design, moderate, settings, replications, eligible)
@@ -100,14 +100,6 @@ def _not_modelled(comparison: Comparison, analyzed: Bools) -> str | None:
         "is matched on fewer than 4 items": (counts.anchor[0] & analyzed).sum() < 4,
     }
     return next((reason for reason, applies in reasons.items() if applies), None)
-
-
-def _eligible(comparison: Comparison) -> Bools:
-    """The items that may join the anchor: those in it, and those that only a flag keeps out."""
-    items = comparison.items
-    flagged = (items["severity"] > 0) | items["flagged_unpurified"]
-    eligible: Bools = (items["in_matching_score"] | (flagged & (comparison.run.passes > 1))).to_numpy()
-    return eligible
 
 
 def error_rates(

@@ -128,7 +128,7 @@ def effect_scatter(case: Case, items: pd.DataFrame, pair: tuple[str, str], *, si
             linecolor=colors.FAINT,
         )
     return figure(
-        item_points(case, places, labels=5), font=13, height=390, shapes=lines, showlegend=False, **axes
+        item_points(case, places, width=250), font=13, height=390, shapes=lines, showlegend=False, **axes
     )
 
 

@@ -16,7 +16,8 @@ from pages.style.numbers import decimal
 from pages.style.text import plotly_safe
 from pages.style.wording import VERDICT_WORDS, direction_unclear, highest_class
 
-MOST_LABELS = 12
+MOST_LABELS = 16
+LONGEST_LABEL = 14
 MARKS = {
     "Large (C)": {"color": colors.CLASSES["C"][0], "size": 14},
     "Moderate (B)": {"color": colors.CLASSES["B"][0], "size": 13, "line": {"color": "#9A7315", "width": 1}},
@@ -42,9 +43,9 @@ def mark_of(row: Row) -> str:
     )
 
 
-def item_points(case: Case, places: dict[str, tuple[float, float]], *, labels: int) -> list[dict[str, Any]]:
-    """One trace per kind of verdict, with the worst `labels` flagged items named."""
-    rows, named = case.comparison.rows, set(case.comparison.flagged[:labels])
+def item_points(case: Case, places: dict[str, tuple[float, float]], *, width: int) -> list[dict[str, Any]]:
+    """One trace per kind of verdict, with the worst flagged items named where there is room."""
+    rows, named = case.comparison.rows, _with_room(case.comparison.flagged, places, width)
     marks = {item: mark_of(rows[item]) for item in places}
     traces = []
     for rank, (mark, marker) in enumerate(MARKS.items()):
@@ -64,14 +65,29 @@ def item_points(case: Case, places: dict[str, tuple[float, float]], *, labels: i
                 "cliponaxis": False,
                 **NO_DIMMING,
             }
-            trace["text"] = [plotly_safe(item, 14) * (item in named) for item in items]
+            trace["text"] = [plotly_safe(item, LONGEST_LABEL) * (item in named) for item in items]
             trace["textposition"] = ["bottom center" if value < 0 else "top center" for value in y]
             trace["hovertext"] = [f"<b>{plotly_safe(item)}</b><br>{mark}" for item in items]
             traces.append(trace | {"hoverinfo": "text"})
     return traces[::-1]
 
 
-def overview(case: Case, *, height: int = 290) -> go.Figure:
+def _with_room(items: Sequence[str], places: dict[str, tuple[float, float]], width: int) -> set[str]:
+    """The first items whose labels do not overlap, on a plot of about this many pixels."""
+    spans = np.ptp(list(places.values()) or [(0, 0)], axis=0)
+    named: dict[str, float] = {}
+    for item in filter(places.__contains__, items):
+        half = 4.5 * min(len(item), LONGEST_LABEL) * spans[0] / width
+        apart = (
+            np.abs(np.subtract(places[item], places[other])) > (half + room, spans[1] / 5)
+            for other, room in named.items()
+        )
+        if len(named) < MOST_LABELS and all(map(np.any, apart)):
+            named[item] = half
+    return set(named)
+
+
+def overview(case: Case, *, height: int = 300, width: int = 1000) -> go.Figure:
     """Every item's gap, in test order. One whose direction is unclear has none, and sits on the line."""
     comparison = case.comparison
     places = {
@@ -82,10 +98,10 @@ def overview(case: Case, *, height: int = 290) -> go.Figure:
     x = [value for place, _ in places.values() for value in (place, place, None)]
     y = [value for _, gap in places.values() for value in (0, gap, None)]
     stems = {"type": "scatter", "mode": "lines", "x": x, "y": y, "line": {"color": colors.FAINT, "width": 1}}
-    reach = 1.55 * max([8, *(abs(gap) for _, gap in places.values())])
+    reach = 1.9 * max([8, *(abs(gap) for _, gap in places.values())])
     unit = "Gap per 100 examinees" if comparison.counts.ranges.max() == 1 else "Gap, % of score range"
     return figure(
-        [stems | {"hoverinfo": "skip", "showlegend": False}, *item_points(case, places, labels=MOST_LABELS)],
+        [stems | {"hoverinfo": "skip", "showlegend": False}, *item_points(case, places, width=width)],
         height=height,
         showlegend=True,
         xaxis=axis(
@@ -178,7 +194,7 @@ def bundle_effects(case: Case) -> go.Figure:
             for item, offset in zip(bundle.items, offsets, strict=True)
             if not math.isnan(comparison.rows[item]["sibtest_beta"])
         }
-        traces += item_points(case, places, labels=MOST_LABELS)
+        traces += item_points(case, places, width=1 + 400 // len(comparison.bundles))
     for trace in traces:
         trace["showlegend"] = trace is next(other for other in traces if other["name"] == trace["name"])
     bundles = comparison.bundles

@@ -3,6 +3,7 @@
 import base64
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from markupsafe import Markup
 
 from difcore.review.cases import Case
 from difcore.review.content import Image, Version
+from difcore.review.content_names import version_name
+from difcore.review.model import Test
 from pages.style import colors
 from pages.style.wording import SHORT_NAMES
 
@@ -72,22 +75,29 @@ def letter(value: str) -> Markup:
 
 
 def content(case: Case, item: str) -> Markup:
-    """The versions that the comparison's groups saw, side by side; "" if the item has no content."""
-    versions = case.test.content[item].versions if item in case.test.content else {}
-    labels = case.pair.reference, case.pair.focal
-    if any(label in versions for label in labels):
-        shown = [
-            ShownVersion(name, colors.group_color(slot), version)
-            for label, name, slot in zip(labels, case.names, case.slots, strict=True)
-            if (version := versions.get(label, versions.get("")))
-        ]
-    else:
-        names = {label: name for column in case.test.group_names.values() for label, name in column.items()}
-        shown = [
-            ShownVersion(names.get(label) or label, colors.FAINT, version)
-            for label, version in versions.items()
-        ]
+    """The item's versions side by side; "" if it has no content."""
+    shown = versions(case.test, item, [case])
     return _piece("content", shown) if shown else Markup()
+
+
+def versions(test: Test, item: str, cases: Sequence[Case]) -> list[ShownVersion]:
+    """The versions that these comparisons' groups saw; all of them, if groups of another kind saw them."""
+    every = test.content[item].versions if item in test.content else {}
+    slots: dict[str, int] = {}
+    for case in cases:
+        keys = [test.version_key(case.pair.group, label) for label in (case.pair.reference, case.pair.focal)]
+        if every.keys() & keys:
+            slots.update(zip(keys, case.slots, strict=True))
+    seen = dict.fromkeys(key if key in every else "" for key in slots) or every
+    return [
+        ShownVersion(
+            version_name(test, key) or "Other groups" * (len(seen) > 1),
+            colors.group_color(slots[key]) if key in slots else colors.FAINT,
+            every[key],
+        )
+        for key in seen
+        if key in every
+    ]
 
 
 def table(frame: pd.DataFrame) -> Markup:

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import plotly.graph_objects as go
 
 from difcore.review.cases import Case, cases
-from difcore.review.decisions import Decision, Event, standing
+from difcore.review.decisions import Decision, standing
 from difcore.review.meeting import Entry, agenda, expectations_met
 from difcore.review.model import Review
 from pages.figures.overview import overview
 from pages.reports import decisions, methods, repeat
-from pages.reports.document import render, versions
+from pages.reports.document import render
+from pages.reports.html import versions
 from pages.style import tables
 from pages.style.simulation import trust_sentence
 
@@ -26,12 +27,15 @@ class Minute:
     """An agenda item as it stood at finalizing, or stands now in a draft. `later` are its amendments."""
 
     entry: Entry
-    history: tuple[Decision, ...]
     later: tuple[Decision, ...]
 
     @property
+    def history(self) -> tuple[Decision, ...]:
+        return self.entry.history
+
+    @property
     def decision(self) -> Decision | None:
-        return standing(self.history)
+        return self.entry.decision
 
     @property
     def why_open(self) -> str:
@@ -51,24 +55,30 @@ class Amendment:
 
 
 def minutes_of(review: Review) -> list[Minute]:
-    found, finalized = [], review.finalized
-    for entry in agenda(review):
-        cut = sum(not finalized or each.time <= finalized.time for each in entry.history)
-        found.append(Minute(entry, entry.history[:cut], entry.history[cut:]))
-    return found
+    today = {entry.key: entry.history for entry in agenda(review)}
+    return [
+        Minute(entry, today.get(entry.key, ())[len(entry.history) :])
+        for entry in agenda(review.filed or review)
+    ]
 
 
 def amendments(review: Review) -> list[Amendment]:
+    filed = {entry.key: len(entry.history) for entry in agenda(review.filed or review)}
     found = [
-        Amendment(minute.entry, decision, standing((*minute.history, *minute.later[:number])))
-        for minute in minutes_of(review)
-        for number, decision in enumerate(minute.later, start=1)
+        Amendment(entry, decision, standing(entry.history[: number + 1]))
+        for entry in agenda(review)
+        for number, decision in enumerate(entry.history)
+        if number >= filed.get(entry.key, 0)
     ]
     return sorted(found, key=lambda amendment: amendment.decision.time)
 
 
-def minutes(review: Review, *, item_text: bool = True) -> str:
-    every, record = cases(review), minutes_of(review)
+def minutes(current: Review, *, item_text: bool = True) -> str:
+    review = current.filed or current
+    every, record = cases(review), minutes_of(current)
+    outdated = [
+        entry for entry in agenda(current) if entry.decision and entry.on_earlier_results(entry.decision)
+    ]
     on_agenda = {minute.entry.key for minute in record}
     several_methods = len(review.settings.methods) > 1
     shares = tables.agreement_shares(every) if several_methods else {}
@@ -78,8 +88,9 @@ def minutes(review: Review, *, item_text: bool = True) -> str:
         item_text=item_text,
         cases=every,
         record=record,
-        amendments=amendments(review),
-        later_events=_after_finalizing(review),
+        amendments=amendments(current),
+        later_events=current.events[len(review.events) :],
+        outdated=outdated,
         event_words=EVENT_WORDS,
         left_off={
             case: items
@@ -101,8 +112,4 @@ def minutes(review: Review, *, item_text: bool = True) -> str:
 
 
 def _overview(case: Case) -> go.Figure:
-    return overview(case, height=270).update_layout(font_size=11)
-
-
-def _after_finalizing(review: Review) -> tuple[Event, ...]:
-    return review.events[review.events.index(review.finalized) + 1 :] if review.finalized else ()
+    return overview(case, height=270, width=750).update_layout(font_size=11)

@@ -12,8 +12,8 @@ from difcore.review.content_import import has_content
 from difcore.review.meeting import Entry, agenda, entry_for
 from difcore.review.model import Review, Test
 from pages.figures import curves
-from pages.reports.document import render, versions
-from pages.reports.html import ShownVersion
+from pages.reports.document import render
+from pages.reports.html import ShownVersion, versions
 
 FEWEST_MIXED_IN = 3
 MOST_CURVES = 4

@@ -64,8 +64,6 @@ def data_rows(test: Test, *, item_text: bool) -> Iterator[tuple[str, str]]:
         yield "Kept out of the anchor", _plain(test.plan.not_in_anchor)
     if test.plan.bundles:
         yield "Bundles", _plain(test.plan.bundles)
-    if test.responses is None:
-        yield "Reading choices", "Not in a reviewer's copy. Minutes made from the whole review list them."
 
 
 def reading_notes(test: Test, *, item_text: bool) -> list[str]:

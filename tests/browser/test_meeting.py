@@ -1,4 +1,3 @@
-import re
 from dataclasses import replace
 
 import pytest
@@ -72,7 +71,7 @@ def test_a_whole_meeting_by_keyboard_survives_a_kill(blank_page, own_server):
         "Q22": "Defer",
         "Q31": "Keep",
     }.items():
-        expect(page.locator("tr", has_text=re.compile(rf"\b{item}\b")).first).to_contain_text(outcome)
+        assert f"{item}: {outcome}" in minutes
     assert "billion is a false friend, kvxd" in minutes
     assert "needs to know hockey" in minutes
 

@@ -22,7 +22,7 @@ ITEMS = [
     f'<a href="{BAIT}">x</a>',
     ":smile: %{x} www.bait.test",
 ]
-ITEMS += [f"{name} {copy}" for copy in range(3) for name in ITEMS]
+ITEMS = [f"{name} {copy}" for copy in range(4) for name in ITEMS]
 GROUPS = {"R": f"<i>![]({BAIT})", "F": f"[x]({BAIT})</script>"}
 MARKUP = (
     "img[src*=bait], a[href*=bait], a[*|href*=bait], .katex, em, [data-testid=stMain] i, tspan[style*=italic]"
@@ -30,7 +30,7 @@ MARKUP = (
 
 
 def test_a_full_visit_with_hostile_names(browser, server, tmp_path):
-    frame = responses((3000, 3000), 24, harder={number: 2 * (-1) ** number for number in range(1, 7)})
+    frame = responses((3000, 3000), 24, harder={number: (-1) ** number for number in range(1, 7)})
     frame = frame.drop(columns="ability").rename(
         columns={f"Q{n}": name for n, name in enumerate(ITEMS, start=1)}
     )

@@ -11,14 +11,18 @@ from difcore.export import to_csv
 from difcore.plan import Pair, Plan
 from difcore.reading.patterns import miskeys
 from difcore.reading.recipe import Recipe
+from difcore.reading.source import Source
 from difcore.responses import NOT_PRESENTED, Grouping, OutsideScore, Responses
 from difcore.review import meeting
 from difcore.review.cases import cases, reviewers_copy
 from difcore.review.content import ItemContent, Version
+from difcore.review.content_import import read_content
+from difcore.review.content_merge import merge
 from difcore.review.decisions import Grounds
 from difcore.review.example import example_review
 from difcore.review.model import Agenda, Review, Test
 from pages.reports import decisions, methods, minutes, packet
+from pages.reports.html import versions
 
 EXAMPLE = replace(example_review(), recorder="The recorder", attendees=("The chair", "The translator"))
 TEST = EXAMPLE.tests[0]
@@ -133,13 +137,35 @@ def test_the_minutes_hold_the_whole_record():
 
 
 def test_later_decisions_are_amendments_and_leave_the_finalized_ones_alone():
-    final = decide(EXAMPLE, "Q7", "keep", Grounds(reason="Seems fine")).finalize()
+    final = meeting.finalize(decide(EXAMPLE, "Q7", "keep", Grounds(reason="Seems fine")), "Chair")
     later = decide(decide(final, "Q7", "remove", Grounds(reason="Second thoughts")), "Q15", "revise")
     body, amended = words(minutes.minutes(meeting.undo(later, (TEST.id, "Q7")))).split("Signatures")
     assert "Q7: Keep" in body
     assert "Q15* Not decided" in body
     assert "Second thoughts" not in body
     assert re.search(r"The chair Date.*Q7: Remove \d+ \w+ \d{4}.*Q15: Revise.*Q7: Undone.*this Keep", amended)
+
+
+def test_finalized_minutes_keep_their_attendees_and_results():
+    final = meeting.finalize(decide(EXAMPLE, "Q31", "keep"), "Chair")
+    changed = replace(final.unlock("").with_settings(PRESETS["ets"]), attendees=("A latecomer",))
+    body, amended = words(minutes.minutes(changed)).split("Signatures")
+    assert "A latecomer" not in body + amended
+    assert "Made on earlier results" not in body
+    assert "Q31: made on earlier results" in amended
+    assert "4 of 40 items need a look" in amended
+
+
+def test_versions_belong_to_one_group_column():
+    pairs = tuple(Pair(column, "1", "2") for column in ("language", "gender"))
+    groupings = {name: replace(each, labels=("1", "2")) for name, each in TEST.responses.groupings.items()}
+    test = replace(TEST, responses=replace(TEST.responses, groupings=groupings), plan=Plan(pairs), content={})
+    table = Source("items.csv", b"item,version,text\nQ7,language 1,One\nQ7,language 2,Deux\nQ8,1,Which?\n")
+    delivery = read_content(test, [table])
+    assert 'No group is named "1"' in delivery.notes[0]
+    test = replace(test, content=merge(test, delivery.pieces)[0])
+    by_gender = cases(Review("Review", (test,)))[1]
+    assert [shown.name for shown in versions(test, "Q7", [by_gender])] == ["language 1", "language 2"]
 
 
 def test_new_data_marks_decisions_and_is_recorded():
@@ -199,7 +225,9 @@ def test_users_text_stays_text(build):
         bad, (replace(test, name=bad, content=content),), attendees=(bad,), recorder=bad, causes=(bad,)
     )
     report = build(
-        decide(review, f"{bad}0", "revise", Grounds(bad, bad, {}, bad, bad, bad)).unlock(bad).finalize()
+        meeting.finalize(
+            decide(review, f"{bad}0", "revise", Grounds(bad, bad, {}, bad, bad, bad)).unlock(bad), bad
+        )
     )
     assert "<img src=x" not in report
     assert report.count("</script>") == (0 if build is packet.blind_packet else 2)
@@ -284,7 +312,10 @@ def test_the_methods_follow_the_settings_and_the_test(test, settings, said, unsa
 
 def test_the_export_has_standing_decisions_and_history():
     review = decide(
-        decide(EXAMPLE, "Q7", "keep").finalize(), "Q7", "revise", replace(REVISION, reason="=1+1")
+        meeting.finalize(decide(EXAMPLE, "Q7", "keep"), "Chair"),
+        "Q7",
+        "revise",
+        replace(REVISION, reason="=1+1"),
     )
     standing, history = decisions.sheets(review).values()
     assert standing["decision"].tolist() == ["Revise"] + ["Not decided"] * 4

@@ -9,6 +9,8 @@ import pandas as pd
 import streamlit as st
 
 from difcore.review import meeting
+from difcore.review.content import ItemContent
+from difcore.review.content_names import version_name
 from difcore.review.decisions import OUTCOMES, Grounds, Outcome
 from difcore.review.meeting import Entry
 from difcore.review.model import Review
@@ -39,22 +41,7 @@ class DecisionForm:
                 for outcome in OUTCOMES:
                     st.number_input(f"For {outcome}", 0, 999, value=None, **self._widget(outcome))
             with st.popover("Revision"):
-                versions = (
-                    self.entry.test.content[self.entry.item].versions
-                    if self.entry.item in self.entry.test.content
-                    else {}
-                )
-                names = [
-                    case.name_of(label)
-                    for case in self.entry.cases
-                    for label in (case.pair.reference, case.pair.focal)
-                    if label in versions
-                ]
-                self._choice(
-                    "version",
-                    "Language version",
-                    names or [name for case in self.entry.cases for name in case.names],
-                )
+                self._choice("version", "Language version", self._versions())
                 st.text_area("Proposed wording", width=460, **self._widget("wording"))
                 st.text_input("Who will do it", **self._widget("assignee"))
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
@@ -92,6 +79,12 @@ class DecisionForm:
         if meeting.grounds_for(decision.outcome, self._typed()) != decision.grounds:
             return f"Saved: {standing}. Press {OUTCOME_WORDS[decision.outcome]} again to record your changes."
         return f"Saved: {standing}, by {decision.entered_by} at {decision.time:%H:%M}"
+
+    def _versions(self) -> list[str]:
+        """The names of the item's versions or, if it has none, of the groups."""
+        test, about = self.entry.test, self.entry.test.content.get(self.entry.item, ItemContent())
+        names = [version_name(test, key) for key in about.versions if key]
+        return names or [name for case in self.entry.cases for name in case.names]
 
     def _history(self) -> pd.DataFrame:
         rows = [
