@@ -1,6 +1,6 @@
 """Reading against the bare library calls, and the whole command against pandas.
 
-python benchmarks/reading.py [frames] [formats] [command]
+python -m benchmarks.reading [frames] [formats] [command]
 """
 
 import os
@@ -19,8 +19,8 @@ import xlsxwriter
 import xlwt
 from pyarrow import parquet
 from python_calamine import CalamineWorkbook
-from timing import best_of, report, simulated_frame
 
+from benchmarks.timing import best_of, report, simulated_frame
 from difcore.reading.read import read
 from difcore.reading.recipe import Recipe
 

@@ -1,12 +1,12 @@
-"""The simulation against its targets: `python benchmarks/simulation.py [paper|one-sided|trust|speed]...`"""
+"""The simulation against its targets: `python -m benchmarks.simulation [paper|one-sided|trust|speed]...`"""
 
 import sys
 import time
 from dataclasses import replace
 
 import numpy as np
-from timing import best_of, report
 
+from benchmarks.timing import best_of, report
 from difcore.analysis import analyze_responses
 from difcore.settings import METHODS, PRESETS
 from difcore.simulation import gierl
@@ -72,7 +72,7 @@ def trust(data_sets: int = 20) -> None:
 
 def speed() -> None:
     """The whole study on one thread, against the peers on one data set of each condition."""
-    import peers
+    from benchmarks import peers
 
     study = gierl.paper_study()
     designs = [condition.design for condition in study.conditions]

@@ -45,15 +45,12 @@ class Curves:
 
 
 def item_curves(counts: Counts, item: int, width: int = 1) -> Curves:
-    whole = counts.moments
-    parts = (part[0, item] for part in (whole.people, whole.weight, whole.total, whole.squares))
-    return banded(Moments(*parts), counts.score, width, binary=counts.ranges[item] == 1)
+    return banded(counts.of_items([item]).moments[0, 0], counts.score, width, binary=counts.ranges[item] == 1)
 
 
 def band_width(counts: Counts, bands: int) -> int:
     """The narrowest width that gives at most this many bands."""
-    occupied = np.flatnonzero(counts.pooled.people.any(axis=(0, 1, 2)))
-    return int(np.ptp(occupied)) // bands + 1 if len(occupied) else 1
+    return int(np.ptp(counts.occupied)) // bands + 1 if len(counts.occupied) else 1
 
 
 def banded(strata: Moments, score: Floats, width: int, *, binary: bool) -> Curves:

@@ -1,6 +1,6 @@
 """Everything that the dashboard shows of one comparison. It holds no examinee's row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -54,9 +54,7 @@ class Findings:
         if self.options is None:
             return {}
         counts, names = self.comparison.counts, self.options.names[item]
-        people, weight = (
-            part[0, item].sum(axis=1)[:, None] for part in (counts.moments.people, counts.moments.weight)
-        )
+        everyone = counts.of_items([item]).moments[0, 0].summed(1)[:, None]
         chosen = self.options.weight[item, : len(names), :, None]
         wrong = [
             option
@@ -65,7 +63,10 @@ class Findings:
         ]
         return {
             names[option]: banded(
-                Moments(people, weight, chosen[option], chosen[option]), counts.score, width, binary=True
+                replace(everyone, total=chosen[option], squares=chosen[option]),
+                counts.score,
+                width,
+                binary=True,
             )
             for option in wrong[:most]
         }

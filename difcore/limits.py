@@ -52,7 +52,7 @@ def limits_of(counts: Counts, settings: Settings) -> Limits:
     # Any anchor item's table holds its forms' distributions of the anchor score.
     item, slot = np.nonzero((counts.forms >= 0) & counts.anchor[0][:, None])
     forms, first = np.unique(counts.forms[item, slot], return_index=True)
-    weight = counts.moments.weight[0, item[first], :, slot[first]].swapaxes(0, 1)
+    weight = counts.weight[0, item[first], :, :, slot[first]].sum(axis=1).swapaxes(0, 1)
     sizes = weight.sum(axis=-1)
     score = Moments(sizes, sizes, weight @ counts.score, weight @ counts.score**2)
     items, variances = anchor_by_form(counts, counts.anchor)

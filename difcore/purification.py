@@ -12,12 +12,13 @@ from difcore.counts.tally import count
 from difcore.methods.estimate import Estimate
 from difcore.methods.logistic import logistic
 from difcore.methods.mantel_haenszel import mantel_haenszel
-from difcore.methods.sibtest import sibtest
+from difcore.methods.sibtest import anchor_by_form, sibtest
 from difcore.rules import FLAGGED, Ruling, rule
 from difcore.settings import Settings
 
 REPEATS = {"none": 0, "two-step": 1, "iterative": 10}
 SMALLEST_ANCHOR = 4
+CELLS_AT_ONCE = 240_000  # the methods' working arrays then stay in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,12 +42,22 @@ class Purified:
 def one_pass(sample: Sample, anchor: Bools, settings: Settings) -> Pass:
     with one_blas_thread():
         counts = count(sample, anchor)
-        estimates = {"mh": mantel_haenszel(counts)}
-        if "sibtest" in settings.methods:
-            estimates["sibtest"] = sibtest(counts, settings)
-        if "lr" in settings.methods:
-            estimates["lr"], estimates["lr_nonuniform"] = logistic(counts, settings)
+        totals, step = anchor_by_form(counts, anchor), CELLS_AT_ONCE // counts.people[:, 0].size + 1
+        starts = range(0, len(sample.items), step)
+        parts = [
+            _estimates(counts.of_items(slice(start, start + step)), totals, settings) for start in starts
+        ]
+    estimates = {name: Estimate.joined([part[name] for part in parts]) for name in parts[0]}
     return Pass(counts, estimates, rule(estimates, counts, settings))
+
+
+def _estimates(counts: Counts, anchor: tuple[Floats, Floats], settings: Settings) -> dict[str, Estimate]:
+    estimates = {"mh": mantel_haenszel(counts)}
+    if "sibtest" in settings.methods:
+        estimates["sibtest"] = sibtest(counts, anchor, settings)
+    if "lr" in settings.methods:
+        estimates["lr"], estimates["lr_nonuniform"] = logistic(counts, settings)
+    return estimates
 
 
 def purify(sample: Sample, settings: Settings, eligible: Bools | None = None) -> Purified:

@@ -2,21 +2,17 @@
 
 import gc
 import sys
-from argparse import ArgumentParser, BooleanOptionalAction
+from argparse import ArgumentParser
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
+from difcore.cli.arguments import Parser, add_settings, commas
 from difcore.errors import InputError
 from difcore.reading.recipe import MEANINGS
 from difcore.settings import PRESETS, Settings
 
 _SLOW_BYTES = 50_000_000
-
-
-class _Parser(ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
 
 
 def run(argv: list[str]) -> int:
@@ -91,12 +87,8 @@ def _by_name(entries: list[str], usage: str) -> dict[str, list[str]]:
     return values
 
 
-def _commas(text: str) -> list[str]:
-    return [part.strip() for part in text.split(",")]
-
-
 def _parser() -> ArgumentParser:
-    parser = _Parser(
+    parser = Parser(
         prog="dif-review analyze",
         usage="%(prog)s FILE... --items SPEC --group COLUMN --reference VALUE [options]",
         description="Tests every item for DIF, and prints one row of CSV for each comparison and item. "
@@ -157,29 +149,12 @@ def _parser() -> ArgumentParser:
     add("--encoding", "NAME", "such as utf-8, utf-16 or cp1251")
     add("--separator", "CHARACTER", "one character, or comma, semicolon, tab, bar or space")
     add("--header-row", "N", "the row of column names, counted from 1", type=int)
-    add("--long", "EXAMINEE,ITEM,RESPONSE", "the columns of a file with one row per response", type=_commas)
+    add("--long", "EXAMINEE,ITEM,RESPONSE", "the columns of a file with one row per response", type=commas)
     add("--string", "COLUMN", "the column that holds the whole response string")
     add("--layout", "FILE", "the name, start and width of a fixed-width file's fields", type=Path)
     add("--item-map", "FILE", "group or form, column, item and key, where versions differ", type=Path)
     add("--form", "COLUMN", "the column whose values the item map names")
     add("--file-label", "NAME", "+ each file's group, in order (default: its name)", dest="file_labels")
 
-    _add_settings(parser.add_argument_group("settings, which change the preset"))
+    add_settings(parser.add_argument_group("settings, which change the preset"))
     return parser
-
-
-def _add_settings(group: Any) -> None:
-    group.add_argument("--preset", choices=PRESETS, default="recommended", help="default: recommended")
-    for setting in fields(Settings):
-        about, default = setting.metadata, setting.default
-        kind: dict[str, Any]
-        if isinstance(default, tuple):
-            kind = {"type": _commas, "metavar": ",".join(about["choices"])}
-        elif isinstance(default, bool):
-            kind = {"action": BooleanOptionalAction}
-        elif "choices" in about:
-            kind = {"choices": about["choices"]}
-        else:
-            kind = {"type": type(default), "metavar": "N"}
-        help = f"{about['label']}. {about['help']}".replace("%", "%%")
-        group.add_argument(f"--{setting.name.replace('_', '-')}", help=help, **kind)

@@ -4,7 +4,7 @@ import sys
 from argparse import ArgumentParser
 from dataclasses import fields, replace
 
-from difcore.cli.analyze import _add_settings, _Parser
+from difcore.cli.arguments import Parser, add_settings
 from difcore.errors import InputError
 from difcore.export import to_csv
 from difcore.settings import PRESETS, Settings
@@ -46,8 +46,8 @@ def _run(chosen: study.Study) -> study.Results:
 
 def _settings(text: str) -> Settings:
     """Each word is a preset, or one of analyze's settings flags without its dashes."""
-    parser = _Parser(prog="dif-review simulate", allow_abbrev=False, add_help=False)
-    _add_settings(parser)
+    parser = Parser(prog="dif-review simulate", allow_abbrev=False, add_help=False)
+    add_settings(parser)
     flags = [
         f"--preset={word}" if word in PRESETS else f"--{word.replace('_', '-')}" for word in text.split()
     ]
@@ -63,7 +63,7 @@ def _settings(text: str) -> Settings:
 
 
 def _parser() -> ArgumentParser:
-    parser = _Parser(
+    parser = Parser(
         prog="dif-review simulate",
         usage="%(prog)s --study NAME [--seed N] [--replications N] [options]",
         description="Analyzes simulated tests, whose true DIF is known, and prints the error rates as CSV.",

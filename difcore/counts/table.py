@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -19,6 +19,9 @@ class Moments:
     weight: Floats
     total: Floats
     squares: Floats
+
+    def __getitem__(self, index: Any) -> "Moments":
+        return Moments(self.people[index], self.weight[index], self.total[index], self.squares[index])
 
     def summed(self, axis: int | tuple[int, ...]) -> "Moments":
         return Moments(*(part.sum(axis) for part in (self.people, self.weight, self.total, self.squares)))
@@ -61,7 +64,7 @@ class Counts:
     @cached_property
     def moments(self) -> Moments:
         """Of the item's score, [batch, item, group, form, level]."""
-        return Moments(self.people.sum(2), self.weight.sum(2), self._power_sum(1), self._power_sum(2))
+        return _over_categories(self.people, self.weight)
 
     @cached_property
     def pooled(self) -> Moments:
@@ -71,11 +74,23 @@ class Counts:
     @cached_property
     def by_form(self) -> Moments:
         """Of the item's score over all levels, [batch, item, group, form]."""
-        return self.moments.summed(-1)
+        people = self.people.sum(-1)
+        return _over_categories(people, people if self.weight is self.people else self.weight.sum(-1))
+
+    @cached_property
+    def occupied(self) -> Ints:
+        """The levels at which anyone stands."""
+        return np.flatnonzero(self.people.any(axis=(0, 1, 2, 3, 4)))
 
     @cached_property
     def item_sd(self) -> Floats:
         return np.sqrt(self.by_form.summed((2, 3)).sample_variance)
+
+    def of_items(self, items: slice | list[int]) -> Self:
+        people = self.people[:, items]
+        weight = people if self.weight is self.people else self.weight[:, items]
+        about = {name: getattr(self, name)[items] for name in ("forms", "ranges", "seen")}
+        return replace(self, people=people, weight=weight, anchor=self.anchor[:, items], **about)
 
     def by_rest_score(self) -> Self:
         """The same table matched without the item itself. An outside score never held it."""
@@ -85,11 +100,13 @@ class Counts:
         weight = people if self.weight is self.people else shift_categories(self.weight, -1)
         return replace(self, people=people, weight=weight)
 
-    def _power_sum(self, power: int) -> Floats:
-        total = self.weight[:, :, 1]
-        for category in range(2, self.weight.shape[2]):
-            total = total + category**power * self.weight[:, :, category]
-        return total
+
+def _over_categories(people: Floats, weight: Floats) -> Moments:
+    total = squares = weight[:, :, 1]
+    for score in range(2, weight.shape[2]):
+        total, squares = total + score * weight[:, :, score], squares + score**2 * weight[:, :, score]
+    heads = people.sum(2)
+    return Moments(heads, heads if weight is people else weight.sum(2), total, squares)
 
 
 def shift_categories(table: Floats, sign: int) -> Floats:

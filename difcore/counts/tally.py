@@ -9,6 +9,8 @@ from difcore.arrays import Bools, Floats, Ints
 from difcore.counts.sample import Form, Sample
 from difcore.counts.table import Counts, shift_categories
 
+ITEMS_AT_ONCE = 120  # so that a long test's table is never held twice
+
 
 def count(sample: Sample, anchor: Bools) -> Counts:
     """Counts every item by group, form and matching score. `anchor` is [batch, item]."""
@@ -28,8 +30,10 @@ def count(sample: Sample, anchor: Bools) -> Counts:
     def table(weighted: bool) -> Floats:
         filled = np.zeros((*anchor.shape, categories, 2, forms.shape[1], len(score)))
         for form, level, slot in zip(sample.forms, levels, slots, strict=True):
-            part = tally(form, form.scores, level, len(score), categories, weighted=weighted)
-            filled[:, form.items, :, :, slot[form.items]] = part.swapaxes(0, 1)
+            for start in range(0, len(form.items), ITEMS_AT_ONCE):
+                some = slice(start, start + ITEMS_AT_ONCE)
+                part = tally(form, form.scores[:, some], level, len(score), categories, weighted=weighted)
+                filled[:, form.items[some], :, :, slot[form.items[some]]] = part.swapaxes(0, 1)
         if not outside and not anchor.all():  # an item outside the anchor adds its own score
             filled[~anchor] = shift_categories(filled[~anchor], +1)
         return filled

@@ -1,7 +1,8 @@
 """What every method returns."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy.special import erfc
@@ -20,6 +21,16 @@ class Estimate:
     effect: Floats
     p: Floats
     statistics: Mapping[str, Floats]
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """Of consecutive runs of items."""
+        effect, p = np.hstack([part.effect for part in parts]), np.hstack([part.p for part in parts])
+        return cls(
+            effect,
+            p,
+            {name: np.hstack([part.statistics[name] for part in parts]) for name in parts[0].statistics},
+        )
 
 
 def chi_square_p(chi_square: Floats) -> Floats:

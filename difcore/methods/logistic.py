@@ -8,8 +8,6 @@ from difcore.methods.estimate import Estimate, chi_square_p
 from difcore.methods.newton import Cells, fit, solve
 from difcore.settings import Settings
 
-CELLS_AT_ONCE = 60_000  # keeps the fits' arrays in the processor's cache
-
 
 def logistic(counts: Counts, settings: Settings) -> tuple[Estimate, Estimate]:
     """Uniform and non-uniform DIF."""
@@ -18,9 +16,8 @@ def logistic(counts: Counts, settings: Settings) -> tuple[Estimate, Estimate]:
         items = counts.ranges + 1 == categories
         table, design = _cell_table(counts.weight[:, items, :categories], counts.score)
         if table.size:
-            parts = np.array_split(table, min(table.size // 2 // CELLS_AT_ONCE + 1, table.shape[1]), axis=1)
-            found = [_statistics(part, design, settings.lr_balance_groups) for part in parts]
-            results[:, :, items] = np.concatenate(found, axis=1).reshape(5, len(counts.anchor), -1)
+            found = _statistics(table, design, settings.lr_balance_groups)
+            results[:, :, items] = found.reshape(5, len(counts.anchor), -1)
 
     log_odds, chi2, nonuniform_chi2, r2, nonuniform_r2 = results
     p, nonuniform_p = chi_square_p(chi2), chi_square_p(nonuniform_chi2)

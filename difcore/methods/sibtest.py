@@ -10,9 +10,10 @@ from difcore.settings import Settings
 STRATA = (-2, -1)
 
 
-def sibtest(counts: Counts, settings: Settings) -> Estimate:
+def sibtest(counts: Counts, anchor: tuple[Floats, Floats], settings: Settings) -> Estimate:
+    """`anchor` is the whole test's `anchor_by_form`, since `counts` may hold only some of its items."""
     levels = counts.by_rest_score().moments
-    reliability = None if counts.outside else _rest_reliability(counts, levels)
+    reliability = None if counts.outside else _rest_reliability(counts, anchor, levels)
     beta, se, share = beta_uni(levels, reliability, settings)
     p = chi_square_p((beta / se) ** 2)
     effect = divide(-beta, np.where(counts.ranges == 1, 1, counts.item_sd), np.nan)
@@ -72,10 +73,8 @@ def anchor_by_form(counts: Counts, anchor: Bools) -> tuple[Floats, Floats]:
     return items.transpose(1, 2, 0), variance.transpose(1, 2, 0)
 
 
-def _rest_reliability(counts: Counts, levels: Moments) -> Floats:
-    items, variance = (
-        total[:, :, counts.forms].swapaxes(1, 2) for total in anchor_by_form(counts, counts.anchor)
-    )
+def _rest_reliability(counts: Counts, anchor: tuple[Floats, Floats], levels: Moments) -> Floats:
+    items, variance = (total[:, :, counts.forms].swapaxes(1, 2) for total in anchor)
     own = counts.anchor[:, :, None, None]
     return coefficient_alpha(items - own, variance - own * counts.by_form.variance, levels.weight)
 

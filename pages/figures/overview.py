@@ -16,6 +16,7 @@ from pages.style.numbers import decimal
 from pages.style.text import plotly_safe
 from pages.style.wording import VERDICT_WORDS, direction_unclear, highest_class
 
+MOST_BANDS = 25
 MOST_LABELS = 16
 LONGEST_LABEL = 14
 MARKS = {
@@ -164,14 +165,15 @@ def comparison_grid(cases: Sequence[Case], items: Sequence[str]) -> go.Figure:
 
 def score_distributions(cases: Sequence[Case]) -> go.Figure:
     """The total scores of each group in these comparisons."""
-    traces = {}
+    traces, width = {}, max(case.findings.totals.shares.shape[1] for case in cases) // MOST_BANDS + 1
     for case in cases:
         for name, slot, shares in zip(safe_names(case), case.slots, case.findings.totals.shares, strict=True):
             color = colors.group_color(slot)
-            mode = "lines+markers" if len(shares) < 70 else "lines"
-            trace: dict[str, Any] = {"type": "scatter", "mode": mode, "name": name}
+            scores = np.arange(0, len(shares), width) + (width - 1) / 2
+            shares = np.add.reduceat(shares, np.arange(0, len(shares), width))
+            trace: dict[str, Any] = {"type": "scatter", "mode": "lines+markers", "name": name}
             trace |= {
-                "x": np.arange(len(shares)).tolist(),
+                "x": scores.tolist(),
                 "y": shares.tolist(),
                 "line": {"color": color, "width": 2},
             }
@@ -180,7 +182,10 @@ def score_distributions(cases: Sequence[Case]) -> go.Figure:
             }
     y = axis("Share of group", tickformat=".0%", hoverformat=".1%", rangemode="tozero")
     return figure(
-        traces.values(), height=300 + 6 * len(traces), xaxis=axis("Total score", showgrid=False), yaxis=y
+        traces.values(),
+        height=300 + 6 * len(traces),
+        xaxis=axis("Total score" + f", in bands of {width}" * (width > 1), showgrid=False),
+        yaxis=y,
     )
 
 

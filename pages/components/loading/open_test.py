@@ -8,7 +8,7 @@ import streamlit as st
 
 from difcore.errors import InputError
 from difcore.review.model import Review, Test
-from pages.components import overview, reviews, state, widgets
+from pages.components import content_loader, overview, reviews, state, widgets
 from pages.components.loading import group_choices
 from pages.components.loading import job as jobs
 
@@ -31,6 +31,7 @@ def show(review: Review) -> None:
             _comparisons(test)
         except InputError as error:
             jobs.show_problem(error)
+    content_loader.item_content(test)
 
 
 def _switch(test_id: str) -> None:

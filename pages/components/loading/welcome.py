@@ -15,7 +15,7 @@ def first_page() -> None:
     widgets.say(
         "Find the items that work differently for two groups, and decide what to do about them.", "lead"
     )
-    start, saved = st.columns([3, 2], gap="large")
+    start, saved = st.columns(2, gap="large")
     with start:
         st.subheader("Start a review", anchor=False)
         _upload(None)
