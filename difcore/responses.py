@@ -71,7 +71,7 @@ class Responses:
     @cached_property
     def ranges(self) -> NDArray[np.int64]:
         """Each item's highest score: 1 for a right/wrong item."""
-        return self.scores.max(axis=1, initial=1).astype(np.int64)
+        return np.asarray(self.scores.max(axis=1, initial=1), dtype=np.int64)
 
     def fingerprint(self) -> str:
         """A SHA-256 of all that the results depend on."""

@@ -70,10 +70,11 @@ def flagged_by(classes: Mapping[str, Ints], settings: Settings) -> Bools:
 
 def upper_bound(statistics: Mapping[str, Floats]) -> Floats:
     """The largest Mantel-Haenszel effect that the data leave open."""
-    return np.fmax(
+    bound: Floats = np.fmax(
         np.abs(statistics["mh_delta"]) + ONE_SIDED_Z * statistics["mh_se"],
         np.abs(statistics["mh_smd"]) + ONE_SIDED_Z * statistics["mh_smd_se"],
     )
+    return bound
 
 
 def _cutoffs(name: str, binary: Bools, settings: Settings) -> Floats:

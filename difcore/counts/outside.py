@@ -45,7 +45,7 @@ def _spread_ties(values: Floats, responses: Responses, pair: Pair, rows: Ints) -
     answers = np.zeros(responses.examinees, dtype=np.int32)
     for name, scores in zip(responses.items, responses.scores, strict=True):
         answers += scores * np.int32(zlib.crc32(name.encode()) >> 1)
-    keys = [answers, responses.groupings[pair.group].codes, responses.weights]
+    keys: list[Ints | Floats | None] = [answers, responses.groupings[pair.group].codes, responses.weights]
     order = np.lexsort([values, *(key[rows] for key in keys if key is not None)])
     spread = values.copy()
     spread[order] += np.random.default_rng(0).uniform(-0.5, 0.5, len(values)) * np.median(steps)

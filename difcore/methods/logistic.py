@@ -68,7 +68,8 @@ def _separated(present: Bools) -> Bools:
     chosen = present.any(axis=-1)
     lowest = np.where(chosen, present.argmax(axis=-1), np.inf)
     highest = np.where(chosen, present.shape[-1] - 1 - present[..., ::-1].argmax(axis=-1), -np.inf)
-    return np.all(highest[:-1] <= lowest[1:], axis=0) | np.all(lowest[:-1] >= highest[1:], axis=0)
+    separated: Bools = np.all(highest[:-1] <= lowest[1:], axis=0) | np.all(lowest[:-1] >= highest[1:], axis=0)
+    return separated
 
 
 def _fit_models(cells: Cells, table: Floats) -> tuple[list[Floats], Floats]:

@@ -15,7 +15,7 @@ def figure(
     traces: Iterable[dict[str, Any]], *, font: int = 15, height: int | None = 380, **layout: Any
 ) -> go.Figure:
     """Traces and layout are plain dicts: built in one go, a figure is several times quicker."""
-    defaults = {
+    defaults: dict[str, Any] = {
         "template": {"layout": {}},
         "height": height,
         "font": {"family": FONT, "size": font, "color": colors.INK},
