@@ -52,6 +52,14 @@ def operational() -> None:
         report(f"{name}, {booklets} booklets / plain", ours, plain, 3)
 
 
+def many_groups() -> None:
+    for examinees, items, groups in ((20_000, 40, 21), (300_000, 60, 11), (42_000, 500, 21)):
+        frame = simulated_frame(examinees, items, groups=groups, focal_share=1 - 1 / groups)
+        peer = (groups - 1) * best_of(partial(peers.all_three, *arrays(frame[frame["group"] < 2])), 1)
+        name = f"{examinees:,} × {items}, {groups} groups / peer stack (from one pair)"
+        report(name, best_of(partial(analyze, frame), 3), peer)
+
+
 def growth() -> None:
     def cost(shape: tuple[int, int]) -> tuple[float, float]:
         run = partial(analyze, simulated_frame(*shape), difcore.Settings())
@@ -72,4 +80,5 @@ def growth() -> None:
 if __name__ == "__main__":
     against_peers()
     operational()
+    many_groups()
     growth()

@@ -1,13 +1,16 @@
 """A test's responses in, each comparison's results out."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import cast
+from typing import TypeVar, cast
 
 import numpy as np
 import pandas as pd
 
+from difcore.arrays import one_blas_thread
 from difcore.bundles import Bundle, assess_bundle
 from difcore.counts.sample import Sample, sample_of
 from difcore.counts.table import Counts
@@ -18,6 +21,8 @@ from difcore.purification import purify
 from difcore.responses import Responses
 from difcore.results import Row, results_table, worst_first
 from difcore.settings import Settings
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -118,9 +123,19 @@ class Analysis:
         return tuple(notes)
 
 
+def for_each_pair(responses: Responses, plan: Plan, work: Callable[[Pair], T]) -> tuple[T, ...]:
+    """On several cores where the tables are large enough for NumPy to let go of Python's lock."""
+    if len(plan.pairs) == 1 or (len(responses.items) < 100 and responses.examinees < 100_000):
+        return tuple(map(work, plan.pairs))
+    with one_blas_thread(), ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+        return tuple(pool.map(work, plan.pairs))
+
+
 def analyze_responses(responses: Responses, plan: Plan, settings: Settings) -> Analysis:
-    comparisons = tuple(
-        compare(sample_of(responses, pair, settings.min_group), pair, plan, settings) for pair in plan.pairs
+    comparisons = for_each_pair(
+        responses,
+        plan,
+        lambda pair: compare(sample_of(responses, pair, settings.min_group), pair, plan, settings),
     )
     left_out = (f"Rows left out ({reason}): {rows:,}." for reason, rows in responses.left_out.items() if rows)
     return Analysis(comparisons, (*responses.notes, *left_out))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from difcore.analysis import Comparison, compare
+from difcore.analysis import Comparison, compare, for_each_pair
 from difcore.arrays import Floats, divide
 from difcore.bundles import Bundle, assess_bundle
 from difcore.counts.answers import count_options, count_totals, omit_rates
@@ -72,7 +72,11 @@ class Findings:
         }
 
 
-def findings_of(responses: Responses, pair: Pair, plan: Plan, settings: Settings) -> Findings:
+def findings_of(responses: Responses, plan: Plan, settings: Settings) -> tuple[Findings, ...]:
+    return for_each_pair(responses, plan, lambda pair: _findings(responses, pair, plan, settings))
+
+
+def _findings(responses: Responses, pair: Pair, plan: Plan, settings: Settings) -> Findings:
     sample = sample_of(responses, pair, settings.min_group)
     comparison = compare(sample, pair, plan, settings)
     counts, flagged, choices = comparison.counts, comparison.flagged, responses.choices

@@ -8,7 +8,7 @@ st.title("Settings", anchor=False)
 review = state.require_review()
 fixed = settings_form.lock_notice(review)
 
-form, effect = st.columns([3, 2], gap="large")
+form, effect = st.columns([4, 3], gap="large")
 with form:
     settings_form.presets(review.settings, disabled=fixed)
     settings_form.common(review.settings, disabled=fixed)

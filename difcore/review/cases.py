@@ -106,9 +106,7 @@ def _findings(test: Test, settings: Settings) -> tuple[Findings, ...]:
     key = settings, plan.pairs, plan.not_in_anchor, tuple(plan.bundles.items())
     with _lock:
         known = _analyses.setdefault(test.responses, {})
-        known[key] = known.pop(key, ()) or tuple(
-            findings_of(test.responses, pair, plan, settings) for pair in plan.pairs
-        )
+        known[key] = known.pop(key, ()) or findings_of(test.responses, plan, settings)
         if len(known) > REMEMBERED:
             del known[next(iter(known))]
         return known[key]

@@ -102,8 +102,8 @@ def grid(case: Case) -> None:
         return
     st.subheader("Across comparisons", anchor=False)
     st.caption(
-        "Each item that any comparison flags, with its highest letter. ↑ is easier and ↓ harder for the group "
-        "named last in the column's heading; ? is too few examinees to tell. Click a cell to open it."
+        "Each item that any comparison flags, with its highest letter. ↑ is easier and ↓ harder for the "
+        "group named last in the column's heading; ? is too few examinees to tell. Click a cell to open it."
     )
     items = flags.value_counts().index.tolist()
     pages = math.ceil(len(items) / GRID_ROWS)

@@ -10,6 +10,8 @@ from pages.figures.overview import score_distributions
 from pages.style.numbers import decimal
 from pages.style.text import counted
 
+MOST_CURVES = 5
+
 
 def what_was_read(test: Test) -> None:
     source, cases = test.source, [case for case in state.cases() if case.test.id == test.id]
@@ -34,6 +36,9 @@ def what_was_read(test: Test) -> None:
             design.append("Outside matching score: {}, with reliability {:g}.".format(*source.outside_score))
         widgets.say(" ".join([*design, "Reliability is coefficient alpha."]), "aside")
     with scores:
+        if len(cases) > MOST_CURVES:
+            titles = {case.title: case for case in cases}
+            cases = [titles[st.selectbox("Scores of", titles, key=state.key("scores of", test.id))]]
         widgets.show(score_distributions(cases), key=f"scores-{test.id}")
 
 

@@ -49,7 +49,7 @@ def presets(settings: Settings, *, disabled: bool) -> None:
         st.segmented_control,
         "Preset",
         current,
-        lambda name: name and state.change(lambda review: review.with_settings(PRESETS[name])),
+        lambda name: name and _apply(**vars(PRESETS[name])),
         options=PRESET_NAMES,
         format_func=PRESET_NAMES.get,
         disabled=disabled,
@@ -88,6 +88,11 @@ def tally(cases: Sequence[Case]) -> None:
     widgets.table(pd.DataFrame(rows, columns=["Comparison", *verdicts]))
 
 
+def _apply(**changes: Any) -> bool:
+    with st.spinner("Analyzing…", show_time=True):
+        return state.change(lambda review: review.with_settings(replace(review.settings, **changes)))
+
+
 def _grid(names: Sequence[str], settings: Settings, disabled: bool, *, columns: int) -> None:
     for start in range(0, len(names), columns):
         for name, column in zip(names[start : start + columns], st.columns(columns), strict=False):
@@ -112,7 +117,7 @@ def _setting(name: str, settings: Settings, disabled: bool) -> None:
         entered = (
             round(entered, 9) if isinstance(entered, float) else entered
         )  # stepping leaves 0.055000000000000004
-        state.change(lambda review: review.with_settings(replace(review.settings, **{name: entered})))
+        _apply(**{name: entered})
 
     with st.container(gap="xxsmall"):
         widgets.bound(widget, about["label"], value, apply, name, disabled=disabled, **options)

@@ -32,7 +32,8 @@ def refresh() -> None:
         st.session_state.place = {"review": os.environ.get("DIF_REVIEW_OPEN", ""), **asked}
     if review_id := place("review"):
         try:
-            st.session_state.review = _analyzed(_file(review_id).load())
+            with st.spinner("Opening the review…", show_time=True):
+                st.session_state.review = _analyzed(_file(review_id).load())
         except InputError as error:
             st.error(markdown_safe(str(error)))
             if review() is None or not library.path_of(review_id).exists():

@@ -36,7 +36,6 @@ def heading(title: str) -> Case:
                 lambda chosen: state.move(comparison=chosen),
                 options=titles,
                 format_func=titles.get,
-                disabled=len(titles) == 1,
                 label_visibility="collapsed",
                 icon=":material/compare_arrows:",
                 width=380,

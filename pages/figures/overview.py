@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from difcore.arrays import divide
 from difcore.results import Row
 from difcore.review.cases import Case
 from pages.figures.base import NO_DIMMING, axis, ends, figure, rule
@@ -74,18 +75,22 @@ def item_points(case: Case, places: dict[str, tuple[float, float]], *, width: in
 
 
 def _with_room(items: Sequence[str], places: dict[str, tuple[float, float]], width: int) -> set[str]:
-    """The first items whose labels do not overlap, on a plot of about this many pixels."""
-    spans = np.ptp(list(places.values()) or [(0, 0)], axis=0)
-    named: dict[str, float] = {}
-    for item in filter(places.__contains__, items):
-        half = 4.5 * min(len(item), LONGEST_LABEL) * spans[0] / width
-        apart = (
-            np.abs(np.subtract(places[item], places[other])) > (half + room, spans[1] / 5)
-            for other, room in named.items()
-        )
-        if len(named) < MOST_LABELS and all(map(np.any, apart)):
-            named[item] = half
-    return set(named)
+    """The first items whose labels cover no flagged point and no other label, on a plot `width` pixels wide."""
+    flagged = [item for item in items if item in places]
+    if not flagged:
+        return set()
+    spans = np.ptp([(0, 0), *places.values()], axis=0)
+    pixels = divide(np.array([places[item] for item in flagged]), spans) * (width, 130)
+    centres, halves = list(pixels), [np.array([6, 4])] * len(flagged)
+    named: set[str] = set()
+    for item, point in zip(flagged, pixels, strict=True):
+        centre = point + np.array([0, -17 if point[1] < 0 else 17])
+        half = np.array([4.5 * min(len(item), LONGEST_LABEL), 8])
+        if len(named) < MOST_LABELS and (np.abs(centres - centre) >= halves + half).any(axis=1).all():
+            named.add(item)
+            centres.append(centre)
+            halves.append(half)
+    return named
 
 
 def overview(case: Case, *, height: int = 300, width: int = 1000) -> go.Figure:
@@ -183,7 +188,7 @@ def score_distributions(cases: Sequence[Case]) -> go.Figure:
     y = axis("Share of group", tickformat=".0%", hoverformat=".1%", rangemode="tozero")
     return figure(
         traces.values(),
-        height=300 + 6 * len(traces),
+        height=310,
         xaxis=axis("Total score" + f", in bands of {width}" * (width > 1), showgrid=False),
         yaxis=y,
     )

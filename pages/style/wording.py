@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from difcore.results import Row
 from difcore.review.cases import Case
@@ -38,8 +39,10 @@ def summary(case: Case) -> str:
     if skipped == total:
         return f"None of the {items} could be analyzed for {listed(case.names)}."
     if flagged := favors.total():
+        counts = {1: "it is"} if flagged == 1 else {flagged: "all are"}
         ways = [
-            f"{number} easier for {case.name_of(label)}" if label else f"{number} with no clear direction"
+            f"{counts.get(number, number)} "
+            + (f"easier for {case.name_of(label)}" if label else "unclear in direction")
             for label, number in sorted(favors.items(), key=lambda way: (not way[0], -way[1]))
         ]
         sentence = f"{flagged} of {items} {'needs' if flagged == 1 else 'need'} a look: {listed(ways)}"
@@ -82,6 +85,11 @@ def note(case: Case, row: Row) -> str:
     return re.sub("|".join(map(re.escape, names)), lambda found: names[found[0]], row["note"])
 
 
+def comparisons(cases: Sequence[Case], most: int) -> str:
+    names = [" and ".join(case.names) for case in cases]
+    return "; ".join(names if len(names) <= most + 1 else [*names[:most], f"{len(names) - most} more"])
+
+
 def net_effect(case: Case) -> str:
     """Do the flags cancel out?"""
     bundle, (reference, focal) = case.findings.net_effect, case.names
@@ -101,8 +109,8 @@ def net_effect(case: Case) -> str:
     ahead, behind = (reference, focal) if bundle.beta > 0 else (focal, reference)
     least, most = sorted((abs(bundle.low), abs(bundle.high)))
     return (
-        f"{opening} {'puts' if one else 'put'} {ahead} {decimal(abs(bundle.beta))} points ahead of {behind} "
-        f"at equal ability (95% interval {decimal(least)} to {decimal(most)})."
+        f"{opening} {'puts' if one else 'put'} {ahead} ahead of {behind} by {decimal(abs(bundle.beta))} "
+        f"points at equal ability (95% interval {decimal(least)} to {decimal(most)})."
     )
 
 

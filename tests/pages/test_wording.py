@@ -27,7 +27,7 @@ def test_fims_has_an_item_whose_direction_is_unclear(shared):
     sentence = wording.item_sentence(case, "M1PTI21")
     assert "the direction is unclear" in sentence
     assert "in 100" not in sentence
-    assert "with no clear direction" in wording.summary(case)
+    assert "unclear in direction" in wording.summary(case)
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def test_sentences_name_the_same_loser_whichever_is_the_reference(reference, wor
         review_of(responses(items=20, harder={1: 1, 2: 1}, categories=categories), reference=reference)
     )
     assert words in wording.item_sentence(case, "Q1")
-    assert "put R " in wording.net_effect(case)
+    assert "put R ahead" in wording.net_effect(case)
 
 
 def test_an_inconclusive_item_is_never_called_clear():

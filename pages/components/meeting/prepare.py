@@ -14,7 +14,7 @@ from difcore.review.model import Agenda, ItemKey, Review
 from pages.components import state, widgets
 from pages.components.meeting.present import entry_id, hidden, item_name, standing_words
 from pages.reports import html as pieces
-from pages.style.text import listed
+from pages.style.wording import comparisons
 
 ROWS = 12
 
@@ -65,8 +65,7 @@ def _present(entry: Entry) -> None:
 
 def _row(review: Review, entries: Sequence[Entry], position: int) -> None:
     entry = entries[position]
-    flagged = listed([case.title.removeprefix(f"{entry.test.name}: ") for case in entry.flagged_in], 3)
-    about = flagged or ("Not flagged" if entry.cases else "No longer in the data")
+    about = comparisons(entry.flagged_in, 1) or ("Not flagged" if entry.cases else "No longer in the data")
     letters = ""
     if hidden(review, entry):
         about = ""

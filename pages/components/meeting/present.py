@@ -17,8 +17,8 @@ from pages.components.meeting.decision import DecisionForm
 from pages.figures.curves import curves
 from pages.reports import html as pieces
 from pages.style.sheets import stylesheet
-from pages.style.text import listed, markdown_safe, shortened
-from pages.style.wording import OUTCOME_WORDS, item_sentence
+from pages.style.text import markdown_safe, shortened
+from pages.style.wording import OUTCOME_WORDS, comparisons, item_sentence
 
 FIGURE_FONT = 21
 BANDS = 10
@@ -134,7 +134,7 @@ def _ask_expectation(entry: Entry, case: Case) -> None:
 def _footnote(entry: Entry, case: Case) -> str:
     said = []
     if len(entry.flagged_in) > 1:
-        said.append(f"Flagged for {listed([' and '.join(each.names) for each in entry.flagged_in], 4)}.")
+        said.append(f"Flagged for {comparisons(entry.flagged_in, 4)}.")
     if expectation := entry.test.expectations.get(entry.item):
         name = expectation.favors and entry.test.group_name(expectation.pair.group, expectation.favors)
         said.append(f"The committee expected it to favour {name or 'neither group'}.")
