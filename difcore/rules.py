@@ -79,7 +79,8 @@ def upper_bound(statistics: Mapping[str, Floats]) -> Floats:
 
 def _cutoffs(name: str, binary: Bools, settings: Settings) -> Floats:
     plain, partial = np.array([settings.cutoffs(name), settings.cutoffs(name, partial_credit=True)])
-    return np.where(binary, plain[:, None], partial[:, None])
+    cutoffs: Floats = np.where(binary, plain[:, None], partial[:, None])
+    return cutoffs
 
 
 def _classes(name: str, estimate: Estimate, p: Floats, binary: Bools, settings: Settings) -> Ints:

@@ -75,7 +75,7 @@ def item_points(case: Case, places: dict[str, tuple[float, float]], *, width: in
 
 
 def _with_room(items: Sequence[str], places: dict[str, tuple[float, float]], width: int) -> set[str]:
-    """The first items whose labels cover no flagged point and no other label, on a plot `width` pixels wide."""
+    """The first items whose labels cover no flagged point or other label, on a plot this many pixels wide."""
     flagged = [item for item in items if item in places]
     if not flagged:
         return set()
