@@ -44,7 +44,7 @@ def analyze(
     match_reliability: float | None = None,
     not_in_anchor: Spec = (),
     bundles: Mapping[str, Spec] | None = None,
-    merge: Mapping[str, Mapping[object, str]] | None = None,
+    merge: Mapping[str, Mapping[object, object]] | None = None,
     cut: Mapping[str, float | Sequence[float]] | None = None,
     leave_out: Mapping[str, object] | None = None,
     keep_only: Mapping[str, object] | None = None,
@@ -89,7 +89,10 @@ def analyze(
         missing=_missing({BLANK: blank, NO_ROW: no_row}, [omitted, not_reached, not_presented]),
         trailing_not_reached=trailing_not_reached,
         scored=_spec(scored),
-        merge={name: {cells.trim(a): b for a, b in pairs.items()} for name, pairs in (merge or {}).items()},
+        merge={
+            name: dict(zip(_texts(groups.keys()), _texts(groups.values()), strict=True))
+            for name, groups in (merge or {}).items()
+        },
         cut={name: _cuts(name, points) for name, points in (cut or {}).items()},
         leave_out={name: _texts(values) for name, values in (leave_out or {}).items()},
         keep_only={name: _texts(values) for name, values in (keep_only or {}).items()},

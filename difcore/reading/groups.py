@@ -46,14 +46,15 @@ def labels_of(column: Column) -> list[str]:
 def make_grouping(name: str, columns: Sequence[Column]) -> tuple[Grouping, list[str]]:
     """The groups under their commonest spellings, and a note for each that had several."""
     column = stack(columns)
-    labels = labels_of(column)
+    # Two files may give one code different labels.
+    labels = [label for part in columns for label in labels_of(part)]
     typed = [cells.as_text(value) for part in columns for value in part.values.tolist()]
     spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
     variants = defaultdict(set)
     for label, text, count in zip(labels, typed, column.counts.tolist(), strict=True):
         if label:
             spellings[cells.fold(label)][label] += count
-            variants[cells.fold(label)].add(text)
+            variants[cells.fold(label)].add(label if column.labels else text)
     if len(spellings) > limits.GROUPS:
         raise _too_many(name, len(spellings))
     chosen = {same: max(sorted(counts), key=counts.__getitem__) for same, counts in spellings.items()}

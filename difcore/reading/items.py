@@ -50,12 +50,21 @@ def choose_items(parts: Sequence[Table], recipe: Recipe) -> list[str]:
     if recipe.items:
         chosen = select(recipe.items, names, taken)
     else:
-        keyed = set(map(cells.fold, recipe.key))
-        chosen = shaped or [name for name in names if cells.fold(name) in keyed]
+        chosen = shaped or _named_by_key(names, recipe.key)
     if not chosen:
         raise InputError("No item is chosen. Name the columns that hold the items (--items).")
     limits.check(len(chosen), limits.ITEMS, "items", "The test")
     return chosen
+
+
+def _named_by_key(names: Sequence[str], key: Mapping[str, str]) -> list[str]:
+    known, keyed = set(map(cells.fold, names)), set(map(cells.fold, key))
+    if unknown := [name for name, answer in key.items() if answer and cells.fold(name) not in known]:
+        raise InputError(
+            f"The key has {cells.listing(unknown)}, and the data have no such column. Use the same names "
+            "in both, or name the items (--items)."
+        )
+    return [name for name in names if cells.fold(name) in keyed]
 
 
 def gather(parts: Sequence[Table], names: Sequence[str], recipe: Recipe) -> list[Item]:

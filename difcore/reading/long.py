@@ -70,19 +70,21 @@ def widen(table: Table, recipe: Recipe) -> Table:
     return replace(table, columns=columns, rows=table.rows[first_rows], items=tuple(items))
 
 
-def _number_by_appearance(meanings: object, column: Column) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def _number_by_appearance(meanings: object, column: Column) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     """Numbers each row by what its value means, and gives the first row of each number."""
     same = pc.dictionary_encode(meanings)
-    value_numbers = np.asarray(same.indices)
-    first_rows = np.full(len(same.dictionary), len(column.codes))
-    np.minimum.at(first_rows, column.spread(value_numbers), np.arange(len(column.codes)))
+    value_numbers, rows = np.asarray(same.indices), len(column.codes)
+    by_value = np.full(len(value_numbers), rows, np.int32)
+    np.minimum.at(by_value, column.codes, np.arange(rows, dtype=np.int32))
+    first_rows = np.full(len(same.dictionary), rows, np.int32)
+    np.minimum.at(first_rows, value_numbers, by_value)
     order = np.argsort(first_rows)
-    return column.spread(np.argsort(order)[value_numbers]), first_rows[order]
+    return column.spread(np.argsort(order)[value_numbers], np.int32), first_rows[order]
 
 
 def _one_row_each(
-    column: Column, examinee: NDArray[np.intp], first_rows: NDArray[np.intp]
-) -> tuple[NDArray[np.intp], int | None]:
+    column: Column, examinee: NDArray[np.int32], first_rows: NDArray[np.int32]
+) -> tuple[NDArray[np.int32], int | None]:
     """For each examinee a row that holds their value, and a row that contradicts one, if there is any."""
     filled = ~column.spread(column.holds(""))
     own_rows = first_rows.copy()

@@ -30,20 +30,11 @@ _PERSON = _words(
     *("e-?mail", "user", "respondent", "pupil", "taker", "[sp]id"),
 )
 _BACKGROUND = _words(
-    *(
-        "total",
-        "sum",
-        "age",
-        "grade",
-        "year",
-        "school",
-        "class",
-        "form",
-        "(id)?book(let)?",
-        "weight",
-        "status",
-    ),
-    *("major", "education", "attempt", "date", "time", "absent", "repeater", "cent(re|er)", "site"),
+    *("total", "sum", "age", "grade", "year", "school", "class", "form", "(id)?book(let)?", "weight"),
+    *("status", "major", "education", "attempt", "date", "time", "absent", "repeater", "cent(re|er)", "site"),
+)
+_WEIGHT = _words(
+    "weights?", "[a-z]*wgt", "(final|sampling|sample|stu|fstu|p)?(wt|weight)", "gewicht", "poids", "peso"
 )
 _ITEM = _words("item", "items", "question", "task", "aufgabe")
 _RESPONSE = _words("score", "points?", "correct", "response", "answer", "r[ée]ponse", "value", "result")
@@ -62,12 +53,14 @@ class Shape:
 @dataclass(frozen=True)
 class Columns:
     """`categories` are the other columns of few values, likeliest group first, and `group` is that one if
-    its name says so. `measures` are the other columns of numbers. Ids and names are in none of these."""
+    its name says so. `measures` are the other columns of numbers. `weights` are those of them that
+    are named like sampling weights. Ids and names are in none of these."""
 
     items: tuple[str, ...]
     group: str | None
     categories: tuple[str, ...]
     measures: tuple[str, ...]
+    weights: tuple[str, ...]
 
 
 def propose_shape(table: Table) -> Shape:
@@ -115,7 +108,8 @@ def propose_columns(parts: Sequence[Table]) -> Columns:
     categories.sort(key=lambda name: (name != FILE, not _named(_GROUP, name)))
     sure = categories and (len(categories) == 1 or categories[0] == FILE or _named(_GROUP, categories[0]))
     measures = [name for name in shared if _holds_numbers(columns[name])]
-    return Columns(tuple(items), categories[0] if sure else None, tuple(categories), tuple(measures))
+    weights = tuple(name for name in measures if _named(_WEIGHT, name))
+    return Columns(tuple(items), categories[0] if sure else None, tuple(categories), tuple(measures), weights)
 
 
 def propose_filters(tables: Sequence[Table]) -> dict[str, list[str]]:

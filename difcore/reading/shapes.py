@@ -1,6 +1,7 @@
 """From each shape of file to one row per examinee and one column per item."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -19,8 +20,8 @@ from difcore.reading.table import Table
 def arrange(tables: Sequence[Table], recipe: Recipe) -> list[Table]:
     """One part for each file, or for each form of an item map, without the rows that the user leaves out."""
     if len(tables) > 1:
-        tables = list(map(_with_file_column, tables, file_labels(tables, recipe)))
-    for name, values in (*recipe.leave_out.items(), *recipe.keep_only.items()):
+        tables = list(map(_with_file_column, _named_alike(tables), file_labels(tables, recipe)))
+    for name, values in (*recipe.leave_out.items(), *recipe.keep_only.items(), *recipe.merge.items()):
         for value in values:
             if not any(rows_with(table.column(name), [value]).any() for table in tables):
                 found = sorted(set(labels_of(tables[0].column(name))), key=cells.natural_order)
@@ -39,6 +40,19 @@ def file_labels(tables: Sequence[Table], recipe: Recipe) -> Sequence[str]:
             "Give each file a label of its own (--file-label)."
         )
     return labels
+
+
+def _named_alike(tables: Sequence[Table]) -> Iterator[Table]:
+    """Names that differ between the files only in case take the first file's spelling."""
+    spelling: dict[str, str] = {}
+    for table in tables:
+        times = Counter(map(str.casefold, table.columns))
+        names = {
+            name: spelling.setdefault(name.casefold(), name) if times[name.casefold()] == 1 else name
+            for name in table.columns
+        }
+        columns = {names[name]: column for name, column in table.columns.items()}
+        yield replace(table, columns=columns, repeated={names[n]: own for n, own in table.repeated.items()})
 
 
 def _with_file_column(table: Table, label: str) -> Table:

@@ -11,7 +11,7 @@ from difcore.reading.datasets import read_frame
 from difcore.reading.formats import File, read_file
 from difcore.reading.recipe import Recipe
 from difcore.reading.table import Table
-from difcore.reading.tidy import without_empty_rows
+from difcore.reading.tidy import SUMMARY, without_empty_rows
 
 Side = File | pd.DataFrame
 _SIDE_CELLS = 2_000_000
@@ -55,7 +55,7 @@ def parse_key(typed: str) -> tuple[str, ...]:
 
 
 def read_layout(file: Side) -> tuple[tuple[str, int, int], ...]:
-    table = _table(file)
+    table = _without_total(_table(file))
     fields = []
     for row, (name, *places) in enumerate(_rows(table, "a layout", ["name", "start", "width"])):
         start, width = (cells.number(cells.answer(place)) or 0.0 for place in places)
@@ -66,6 +66,16 @@ def read_layout(file: Side) -> tuple[tuple[str, int, int], ...]:
             )
         fields.append((name, int(start), int(width)))
     return tuple(fields)
+
+
+def _without_total(layout: Table) -> Table:
+    """A last row that adds up the widths is no field. A field that holds a total score is."""
+    if len(layout) < 2 or not all(map(layout.find, ("name", "width"))):
+        return layout
+    *widths, last = (cells.number(cells.answer(width)) or 0 for width in _cells(layout, "width"))
+    if SUMMARY.match(_cells(layout, "name")[-1]) and not 0 < last < sum(widths):
+        return layout.take(layout.rows != layout.rows[-1])
+    return layout
 
 
 def read_item_map(file: Side) -> tuple[tuple[tuple[str, str, str, str], ...], str | None]:

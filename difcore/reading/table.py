@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from typing import Self
 
 import numpy as np
@@ -67,9 +68,12 @@ class Table:
     def no_such_column(self, name: str) -> InputError:
         others = [sheet for sheet in self.found.sheets if sheet != self.found.sheet]
         sheets = f", or another sheet (--sheet): {cells.listing(others)}" if others else ""
+        header = " If those are not the names, choose the header row (--header-row)."
         return InputError(
             f'{self.name} has no column "{name}". '
             f"Choose among {cells.listing(self.columns, most=30)}{sheets}."
+            + header
+            * bool(self.found.header_row)
         )
 
     def where(self, position: int | np.integer) -> str:
@@ -126,7 +130,24 @@ def find_header(head: Sequence[Sequence[object]], chosen: int | None, name: str)
     if not any(variety):
         raise InputError(f"{name} is empty. Choose a file with a row of column names and the responses.")
     if chosen is None:
-        return next(row for row, count in enumerate(variety, start=1) if count >= 0.75 * max(variety))
+        first = next(at for at, count in enumerate(variety) if count >= 0.75 * max(variety))
+        # Over a narrow table, a title can be nearly as wide as the header.
+        wider = next((at for at in range(first, len(head)) if variety[at] > variety[first]), first)
+        return 1 + (wider if wider > first and _heads_the_rest(head[first:], wider - first) else first)
     if chosen > len(head) or not variety[chosen - 1]:
         raise InputError(f"Row {chosen} of {name} is empty. Choose the row that holds the column names.")
     return chosen
+
+
+def _heads_the_rest(rows: Sequence[Sequence[object]], at: int) -> bool:
+    """Whether this row holds only names, nothing down to it recurs below, and two of the columns below
+    look like data: they hold numbers, or repeat themselves."""
+    columns = [list(map(cells.answer, map(cells.trim, own))) for own in zip_longest(*rows)]
+    parts = [(set(own[: at + 1]) - {""}, own[at], list(filter(None, own[at + 1 :]))) for own in columns]
+    if any(cells.number(name) is not None or not above.isdisjoint(below) for above, name, below in parts):
+        return False
+    patterned = [
+        len(set(below)) < len(below) or any(cells.number(cell) is not None for cell in below)
+        for _, _, below in parts
+    ]
+    return sum(patterned) >= 2

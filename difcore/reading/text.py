@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import accumulate, islice
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,7 @@ from difcore.reading.tidy import SUMMARY
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 _BLOCK = 1 << 21
+_CHARACTER, _CODED = pa.binary(1), pa.dictionary(pa.int32(), pa.string())
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
@@ -47,10 +48,10 @@ def read_separated(source: Source, recipe: Recipe) -> Table:
     header = _fit(head[header_row - 1], head[header_row:])
     limits.check(len(header), limits.COLUMNS, "columns", source.name)
     dialect = _Dialect(encoding, separator, quoted, ends[header_row - 1])
-    # Single characters parse twice as fast as text, in a quarter of the memory.
     body = [row for row in head[header_row:] if len(row) == len(header)]
-    narrow = [all(len(row[at].encode()) <= 1 for row in body) for at in range(len(header))]
-    arrays, rows = _parse(source, dialect, narrow)
+    arrays, rows = _parse(
+        source, dialect, [_quickest_type([row[at] for row in body]) for at in range(len(header))]
+    )
     return make_table(source.name, header, _columns(arrays), rows, Found(encoding, separator, header_row))
 
 
@@ -76,7 +77,8 @@ def read_fixed_width(source: Source, recipe: Recipe) -> Table:
 
 
 def _telling_blocks(source: Source) -> tuple[bytes, bool]:
-    """The file's start and all of it that is not plain ASCII, and whether it has a quotation mark."""
+    """The file's start and all of it that is not plain ASCII, and whether it has a quotation mark.
+    Decoding the rest would tell nothing, and hold a large file in memory several times over."""
     blocks: list[bytes] = []
     quoted = False
     with source.open() as file:
@@ -88,13 +90,12 @@ def _telling_blocks(source: Source) -> tuple[bytes, bool]:
 
 
 def _decode(data: bytes, encoding: str | None, source: Source) -> tuple[str, str]:
-    if encoding is None and not data.isascii():
+    if encoding is None:
         from bs4 import UnicodeDammit
 
         decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
         text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
     else:
-        encoding = encoding or "utf-8"
         try:
             text = data.decode(encoding).removeprefix("\ufeff")
         except (LookupError, UnicodeError) as error:
@@ -123,18 +124,16 @@ def _separator(start: str, recipe: Recipe) -> str:
                 f"Give one character, or one of {', '.join(SEPARATORS)}."
             )
         return separator
-    skipped = (recipe.header_row or 1) - 1
-    lines = [line for line in _LINE_END.split(start, skipped + HEAD)[skipped : skipped + HEAD] if line]
-    # Detection is slow, and a few lines of a wide file are enough.
-    enough = max(6, 8_000 // max(map(len, lines), default=1))
-    sample = "\n".join(line[:20_000] for line in lines[:enough])
-    candidates = [separator for separator in ",;\t|" if separator in sample] or [","]
-    if len(candidates) == 1:
-        return candidates[0]
     from clevercsv.detect import Detector
 
-    dialect = Detector().detect(sample, delimiters=candidates)
-    return (dialect.delimiter if dialect else None) or candidates[0]
+    skipped = (recipe.header_row or 1) - 1
+    lines = [
+        line[:20_000] for line in _LINE_END.split(start, skipped + HEAD)[skipped : skipped + HEAD] if line
+    ]
+    # Detection is slow, and a few lines of a wide file are enough.
+    sample = [line for line, end in zip(lines, accumulate(map(len, lines)), strict=True) if end <= 60_000]
+    dialect = Detector().detect("\n".join(sample), delimiters=list(",;\t|"))
+    return (dialect and dialect.delimiter) or ","  # a single column has none
 
 
 def _head(start: str, separator: str, count: int, source: Source) -> tuple[list[list[str]], list[int]]:
@@ -158,19 +157,28 @@ def _fit(header: list[str], body: list[list[str]]) -> list[str]:
     return header if any(map(cells.trim, spare)) else (header + [""] * width)[:width]
 
 
-def _parse(source: Source, dialect: _Dialect, narrow: list[bool]) -> tuple[list[Any], Any]:
+def _quickest_type(first_cells: list[str]) -> Any:
+    """Single characters parse twice as fast as text, in a quarter of the memory. Ids seldom recur within
+    a block, so coding them block by block would be work done twice."""
+    if all(len(cell.encode()) <= 1 for cell in first_cells):
+        return _CHARACTER
+    return pa.string() if len(set(first_cells)) == len(first_cells) else _CODED
+
+
+def _parse(source: Source, dialect: _Dialect, types: list[Any]) -> tuple[list[Any], Any]:
     """Each column's chunks, and the rows' line numbers."""
     ragged: list[Any] = []
     with suppress(pa.ArrowInvalid):
-        table = _read_csv(source, dialect, narrow, ragged, threads=True)
+        table = _read_csv(source, dialect, types, ragged, threads=True)
         if not ragged:
             return table.columns, np.arange(table.num_rows) + dialect.skip + 1
-    if not ragged and any(narrow):
-        return _parse(source, dialect, [False] * len(narrow))
+    roomy = [_CODED if own == _CHARACTER else own for own in types]
+    if not ragged and roomy != types:
+        return _parse(source, dialect, roomy)
     ragged.clear()
     try:
         # Only a single thread knows line numbers.
-        table = _read_csv(source, dialect, [False] * len(narrow), ragged, threads=False)
+        table = _read_csv(source, dialect, roomy, ragged, threads=False)
     except pa.ArrowInvalid as error:
         if not ragged:
             raise InputError(
@@ -180,14 +188,14 @@ def _parse(source: Source, dialect: _Dialect, narrow: list[bool]) -> tuple[list[
         line, found = ragged[-1].number, ragged[-1].actual_columns
         raise InputError(
             f"Line {line} of {source.name} has {found} cell{'s' * (found != 1)} where the header has "
-            f"{len(narrow)}. Mend or remove that line, or check the separator (--separator) and the "
+            f"{len(types)}. Mend or remove that line, or check the separator (--separator) and the "
             "header row (--header-row)."
         ) from error
     lines = np.arange(table.num_rows + len(ragged)) + dialect.skip + 1
     return table.columns, np.delete(lines, [row.number - dialect.skip - 1 for row in ragged])
 
 
-def _read_csv(source: Source, dialect: _Dialect, narrow: list[bool], ragged: list[Any], threads: bool) -> Any:
+def _read_csv(source: Source, dialect: _Dialect, types: list[Any], ragged: list[Any], threads: bool) -> Any:
     """Adds the rows of another width to `ragged`, and stops at the first that holds data."""
 
     def on_ragged(row: Any) -> str:
@@ -195,13 +203,12 @@ def _read_csv(source: Source, dialect: _Dialect, narrow: list[bool], ragged: lis
         text = cells.trim(row.text.replace(dialect.separator, " ").replace('"', ""))
         return "error" if text and not SUMMARY.match(text) else "skip"
 
-    text = pa.dictionary(pa.int32(), pa.string())
-    types = {str(at): pa.binary(1) if single else text for at, single in enumerate(narrow)}
+    named = {str(at): own for at, own in enumerate(types)}
     reading = pyarrow.csv.ReadOptions(
         use_threads=threads,
         block_size=max(_BLOCK, len(types) << 13),
         skip_rows=dialect.skip,
-        column_names=list(types),
+        column_names=list(named),
         encoding=dialect.encoding,
     )
     parsing = pyarrow.csv.ParseOptions(
@@ -212,7 +219,7 @@ def _read_csv(source: Source, dialect: _Dialect, narrow: list[bool], ragged: lis
     )
     try:
         with source.open() as file:
-            converting = pyarrow.csv.ConvertOptions(column_types=types, null_values=[""])
+            converting = pyarrow.csv.ConvertOptions(column_types=named, null_values=[""])
             return pyarrow.csv.read_csv(file, reading, parsing, converting)
     except UnicodeError as error:
         raise _wrong_encoding(source, dialect.encoding) from error

@@ -55,6 +55,13 @@ def test_the_plain_case(frame):
     assert "Boys (reference)" in text_of(app)
 
 
+def test_likely_weights_are_pointed_out_but_not_applied(frame):
+    assert "may hold sampling weights" not in text_of(upload(open_page("data"), frame.drop(columns="weight")))
+    app = upload(open_page("data"), frame.rename(columns={"weight": "TOTWGT"}))
+    assert "TOTWGT may hold sampling weights" in text_of(app)
+    assert not analyze(app).source.weighted
+
+
 def test_no_name_reaches_the_review_file(frame, reviews_folder):
     analyze(upload(open_page("data"), frame))
     files = [path.read_bytes() for path in reviews_folder.rglob("*") if path.is_file()]

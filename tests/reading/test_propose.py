@@ -44,6 +44,12 @@ def test_public_files(name, items, shared):
     assert len(propose_columns([found]).items) == items
 
 
+def test_weights_are_known_by_their_names(scored):
+    weights = ("studwgt", "TOTWGT", "W_FSTUWT", "sampling_weight")
+    frame = scored.assign(**dict.fromkeys((*weights, "weighted_score", "W_FSTURWT1"), np.arange(400) / 7))
+    assert propose_columns([table(frame)]).weights == weights
+
+
 def test_shapes(answers, key):
     assert propose_shape(table(answers)) == Shape()
     long = answers.melt(["id", "language"], var_name="item_id", value_name="response")

@@ -5,10 +5,10 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from difcore import InputError
+from difcore import InputError, analyze
 from difcore.reading.read import read
 from difcore.reading.recipe import Recipe
-from difcore.reading.side import parse_key, read_side_table
+from difcore.reading.side import parse_key, read_layout, read_side_table
 from difcore.reading.source import Source
 from difcore.responses import NO_GROUP, NOT_PRESENTED, NOT_REACHED, OMITTED
 
@@ -204,3 +204,61 @@ def test_side_tables_keep_line_breaks():
 def test_typed_keys():
     assert parse_key(" AB|CD ") == ("A", "B|C", "D")
     assert parse_key("A, BD\nB | C") == ("A", "BD", "B|C")
+
+
+def test_each_files_value_labels_are_its_own(tmp_path):
+    frame = pd.DataFrame({"g": [1, 1, 1, 2], "Q1": [0, 1, 1, 0]})
+    paths = [str(tmp_path / "a.sav"), str(tmp_path / "b.sav")]
+    for path, labels in zip(paths, ({1: "Boys", 2: "Girls"}, {1: "Girls", 2: "Boys"}), strict=True):
+        pyreadstat.write_sav(frame, path, variable_value_labels={"g": labels})
+    grouping = read(paths, Recipe(items="Q1", groups=("g",))).groupings["g"]
+    assert (grouping.labels, grouping.codes.tolist()) == (("Boys", "Girls"), [0, 0, 0, 1, 1, 1, 1, 0])
+
+
+def test_files_pair_their_items_in_any_case():
+    files = [Source("en.csv", b"Q1,Q2\n1,0\n0,1"), Source("fr.csv", b"Q1,q2\n1,1\n0,1")]
+    assert read(files, Recipe(items="Q*", groups=("file",))).scores[1].tolist() == [0, 1, 1, 1]
+
+
+def test_a_key_that_names_the_items_must_find_them_all(answers, key):
+    key["Q05"] = key.pop("Q5")
+    with pytest.raises(InputError, match='key has "Q05"'):
+        read(answers, Recipe(groups=("language",), key=key))
+
+
+def test_a_misspelt_value_is_not_left_unmerged(read_text):
+    with pytest.raises(InputError, match='no value "Nise"'):
+        read_text("g,Q1\nLyon,1\nNice,0\nLille,1", merge={"g": {"Lyon": "South", "Nise": "South"}})
+
+
+@pytest.mark.parametrize("title", ["Spring,Maths,Grade 8", "Exported,2026-05-01,14:02,", ",Spring,Maths,"])
+def test_a_title_nearly_as_wide_as_the_table(title, read_text):
+    responses = read_text(f"{title}\nid,g,Q1,Q2\na,F,1,0\nb,M,0,1\nc,M,1,1")
+    assert responses.scores.T.tolist() == [[1, 0], [0, 1], [1, 1]]
+
+
+@pytest.mark.parametrize(
+    "rows", ["Q1,Add,BD,check\nQ2,Halve,A,\nQ3,Sum,A,", "Q1,Add,A,check\nQ2,Halve,A,ask"]
+)
+def test_a_column_without_a_name_does_not_move_the_header(rows):
+    table = read_side_table(Source("content.csv", f"item,text,key,\n{rows}".encode()))
+    assert table["item"][0] == "Q1"
+
+
+def test_many_title_lines_over_a_wide_table(read_text):
+    names = ";".join(f"Q{at}" for at in range(400))
+    text = "A title\n" * 7 + f"g;{names}\n" + ("F" + ";1" * 400 + "\nM" + ";0" * 400 + "\n") * 20
+    assert read_text(text).scores.shape == (400, 40)
+
+
+@pytest.mark.parametrize(
+    ("last", "fields"), [("Total,,3", 2), ("Total,3,3", 2), ("TOTAL:,1,3", 2), ("total,4,2", 3)]
+)
+def test_a_layouts_total_is_no_field_but_a_total_score_is(last, fields):
+    layout = read_layout(Source("layout.csv", f"name,start,width\ng,1,1\ns,2,2\n{last}".encode()))
+    assert len(layout) == fields
+
+
+def test_values_merge_into_a_group_that_is_a_number(scored):
+    merge = {"language": {"English": 1, "Français": 2}}
+    assert set(analyze(scored, items="Q*", group="language", reference=1, merge=merge).items.focal) == {"2"}

@@ -8,6 +8,7 @@ import streamlit as st
 
 from difcore.errors import InputError
 from difcore.reading.names import select
+from difcore.reading.propose import Columns
 from difcore.reading.recipe import Recipe
 from pages.components import widgets
 from pages.components.loading.file_choices import optional
@@ -84,13 +85,20 @@ def rows(job: Job, filters: Mapping[str, Sequence[str]], recipe: Recipe) -> Reci
     return replace(recipe, leave_out=chosen["Leave out"], keep_only=chosen["Keep only"])
 
 
-def design(job: Job, measures: Sequence[str], recipe: Recipe) -> Recipe:
+def weight(job: Job, columns: Columns, recipe: Recipe) -> Recipe:
+    """Points out likely weights, but leaves the choice: a column called weight may hold kilograms."""
+    chosen = optional(job, "Sampling weights", columns.measures, job.before.weight, "None")
+    if columns.weights and chosen is None:
+        named = listed(columns.weights, 3)
+        widgets.say(f"{named} may hold sampling weights. With none, every examinee counts the same.", "aside")
+    return replace(recipe, weight=chosen)
+
+
+def outside_score(job: Job, measures: Sequence[str], recipe: Recipe) -> Recipe:
     before = job.before
-    with st.container(horizontal=True):
-        weight = optional(job, "Sampling weights", measures, before.weight, "None")
-        match = optional(job, "Match examinees on", measures, before.match, "Their score on the items")
+    match = optional(job, "Match examinees on", measures, before.match, "Their score on the items")
     if match is None:
-        return replace(recipe, weight=weight)
+        return recipe
     reliability = st.number_input(
         "Reliability of that score",
         0.01,
@@ -101,4 +109,4 @@ def design(job: Job, measures: Sequence[str], recipe: Recipe) -> Recipe:
     )
     if reliability is None:
         raise InputError(f'Give the reliability of "{match}", under More options.')
-    return replace(recipe, weight=weight, match=match, match_reliability=reliability)
+    return replace(recipe, match=match, match_reliability=reliability)

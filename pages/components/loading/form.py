@@ -36,6 +36,7 @@ class Places:
     key: DeltaGenerator
     missing: DeltaGenerator
     groups: DeltaGenerator
+    weights: DeltaGenerator
     end: DeltaGenerator
     preview: DeltaGenerator
     file: DeltaGenerator
@@ -52,7 +53,7 @@ def show(job: Job) -> None:
         st.button("Choose another file", on_click=jobs.begin, args=(job.purpose, job.test))
         st.button("Cancel", on_click=jobs.cancel)
     main, aside = st.columns([11, 9], gap="large")
-    in_order = [*(main.container() for _ in range(6)), aside.container()]
+    in_order = [*(main.container() for _ in range(7)), aside.container()]
     file = aside.expander("How the file is read", key=job.widget("file")["key"])
     more = aside.expander("More options", key=job.widget("more")["key"])
     in_order += [file, *more.tabs(["Groups", "Rows", "Scoring", "Weights and matching"])]
@@ -99,8 +100,10 @@ def _choose(job: Job, tables: Sequence[Table], recipe: Recipe, places: Places) -
         recipe = answer_choices.key(job, key_row, recipe, needed=needs_key)
     with places.items:
         names, columns = job.once("Looking at the columns", recipe, lambda: _columns(tables, recipe))
+    with places.weights if columns.weights else places.more_matching:
+        recipe = column_choices.weight(job, columns, recipe)
     with places.more_matching:
-        recipe = column_choices.design(job, columns.measures, recipe)
+        recipe = column_choices.outside_score(job, columns.measures, recipe)
     first, beside = places.groups.columns(2)
     recipe = _group_columns(job, names, columns, filters, recipe, first, places)
     with places.items:
