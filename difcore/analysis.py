@@ -1,8 +1,6 @@
 """A test's responses in, each comparison's results out."""
 
-import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar, cast
@@ -10,9 +8,10 @@ from typing import TypeVar, cast
 import numpy as np
 import pandas as pd
 
-from difcore.arrays import one_blas_thread
+from difcore.arrays import Bools, thread_pool
 from difcore.bundles import Bundle, assess_bundle
-from difcore.counts.sample import Sample, sample_of
+from difcore.counts.matching import sample_of
+from difcore.counts.sample import Sample
 from difcore.counts.table import Counts
 from difcore.errors import InputError
 from difcore.limits import Limits, limits_of
@@ -39,6 +38,7 @@ class Run:
     passes: int
     floor_reached: bool
     settled: bool
+    remark: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +53,14 @@ class Comparison:
     not_in_anchor: tuple[str, ...]
     bundles: tuple[Bundle, ...]
 
+    @property
+    def eligible(self) -> Bools:
+        """The items that may join the anchor."""
+        return np.isin(self.items["item"].tolist(), self.not_in_anchor, invert=True)
+
     @cached_property
     def limits(self) -> Limits:
-        return limits_of(self.counts, self.settings)
+        return limits_of(self.counts, self.eligible, self.settings)
 
     @cached_property
     def rows(self) -> dict[str, Row]:
@@ -76,7 +81,8 @@ class Comparison:
 
     def notes(self, reference: str, focal: str) -> list[str]:
         """What a reader of the results must know, in sentences that use these names for the groups."""
-        run, notes = self.run, self.limits.sentences()
+        run = self.run
+        notes = [run.remark] * bool(run.remark) + self.limits.sentences()
         if any(run.not_reached):
             first, second = run.not_reached
             notes.append(
@@ -123,19 +129,29 @@ class Analysis:
         return tuple(notes)
 
 
-def for_each_pair(responses: Responses, plan: Plan, work: Callable[[Pair], T]) -> tuple[T, ...]:
-    """On several cores where the tables are large enough for NumPy to let go of Python's lock."""
-    if len(plan.pairs) == 1 or (len(responses.items) < 100 and responses.examinees < 100_000):
-        return tuple(map(work, plan.pairs))
-    with one_blas_thread(), ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-        return tuple(pool.map(work, plan.pairs))
+def for_each_pair(
+    responses: Responses, plan: Plan, settings: Settings, work: Callable[[Sample, Pair], T]
+) -> tuple[T, ...]:
+    """A pair that can't be matched is not analyzed. Only if none can is that an error."""
+
+    def one(pair: Pair) -> tuple[str, T]:
+        sample = sample_of(responses, pair, settings.min_group)
+        return sample.problem, work(sample, pair)
+
+    # Threads pay only where the tables are large enough for NumPy to let go of Python's lock.
+    if len(plan.pairs) > 1 and (len(responses.items) >= 100 or responses.examinees >= 100_000):
+        with thread_pool() as pool:
+            done = list(pool.map(one, plan.pairs))
+    else:
+        done = list(map(one, plan.pairs))
+    if all(problem for problem, _ in done):
+        raise InputError(done[0][0])
+    return tuple(result for _, result in done)
 
 
 def analyze_responses(responses: Responses, plan: Plan, settings: Settings) -> Analysis:
     comparisons = for_each_pair(
-        responses,
-        plan,
-        lambda pair: compare(sample_of(responses, pair, settings.min_group), pair, plan, settings),
+        responses, plan, settings, lambda sample, pair: compare(sample, pair, plan, settings)
     )
     left_out = (f"Rows left out ({reason}): {rows:,}." for reason, rows in responses.left_out.items() if rows)
     return Analysis(comparisons, (*responses.notes, *left_out))
@@ -160,7 +176,7 @@ def compare(sample: Sample, pair: Pair, plan: Plan, settings: Settings) -> Compa
         settings,
         results_table(sample.items, pair, purified, settings),
         counts,
-        Run(sample.sizes, sample.not_reached, unmatched, *loop),
+        Run(sample.sizes, sample.not_reached, unmatched, *loop, sample.problem or sample.remark),
         plan.not_in_anchor,
         tuple(assess_bundle(name, items, sample, counts, settings) for name, items in plan.bundles.items()),
     )

@@ -1,6 +1,9 @@
-"""Array types, and two habits of NumPy's that count tables need changed."""
+"""Array types, division for tables with empty cells, and the use of threads."""
 
-from contextlib import AbstractContextManager
+import os
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from typing import Any
 
@@ -28,3 +31,14 @@ def one_blas_thread() -> AbstractContextManager[Any]:
     """Our matrix products are small. On a busy machine, waiting for a second thread makes them 30× slower."""
     limit: AbstractContextManager[Any] = _thread_pools().limit(limits=1, user_api="blas")
     return limit
+
+
+@contextmanager
+def thread_pool(threads: int | None = None) -> Iterator[ThreadPoolExecutor]:
+    """At most four, since more would wait for Python's lock. Work not yet begun is dropped on an error."""
+    with one_blas_thread():
+        pool = ThreadPoolExecutor(threads or min(os.cpu_count() or 1, 4))
+        try:
+            yield pool
+        finally:
+            pool.shutdown(cancel_futures=True)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from difcore.arrays import Bools, Floats, divide
-from difcore.bundles import Z_95
 from difcore.counts.table import FOCAL, REFERENCE, Counts, Moments
+from difcore.methods.estimate import Z_95
 
 THIN = 10  # fewer examinees than this make a weak point
 

@@ -1,6 +1,7 @@
 """Everything that the dashboard shows of one comparison. It holds no examinee's row."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from difcore.analysis import Comparison, compare, for_each_pair
 from difcore.arrays import Floats, divide
 from difcore.bundles import Bundle, assess_bundle
 from difcore.counts.answers import count_options, count_totals, omit_rates
-from difcore.counts.sample import Sample, sample_of
+from difcore.counts.sample import Sample
 from difcore.counts.table import Counts, Moments
 from difcore.curves import Curves, banded
 from difcore.methods.sibtest import anchor_by_form, coefficient_alpha
@@ -73,11 +74,10 @@ class Findings:
 
 
 def findings_of(responses: Responses, plan: Plan, settings: Settings) -> tuple[Findings, ...]:
-    return for_each_pair(responses, plan, lambda pair: _findings(responses, pair, plan, settings))
+    return for_each_pair(responses, plan, settings, partial(_findings, responses, plan, settings))
 
 
-def _findings(responses: Responses, pair: Pair, plan: Plan, settings: Settings) -> Findings:
-    sample = sample_of(responses, pair, settings.min_group)
+def _findings(responses: Responses, plan: Plan, settings: Settings, sample: Sample, pair: Pair) -> Findings:
     comparison = compare(sample, pair, plan, settings)
     counts, flagged, choices = comparison.counts, comparison.flagged, responses.choices
     return Findings(

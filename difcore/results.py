@@ -24,7 +24,7 @@ STATISTICS = {
 
 def results_table(items: tuple[str, ...], pair: Pair, purified: Purified, settings: Settings) -> pd.DataFrame:
     counts, ruling = purified.last.counts, purified.last.ruling
-    enough = counts.seen.min(axis=1) >= settings.min_group
+    enough = counts.seen_by(settings.min_group)
     estimates = purified.last.estimates.values()
     found = {name: values[0] for estimate in estimates for name, values in estimate.statistics.items()}
     found |= {f"{method}_p_adjusted": p[0] for method, p in ruling.p.items()}
@@ -77,7 +77,9 @@ def _notes(last: Pass, pair: Pair, settings: Settings) -> list[str]:
         if small:
             reasons = [f"Fewer than {settings.min_group} examinees saw the item in {small}."]
         elif ruling.verdict[0, item] == NOT_ANALYZED:
-            if np.isnan(last.estimates["mh"].statistics["std_p_dif"][0, item]):
+            if counts.forms[item].max() < 0:
+                reasons = ["Those who saw the item could not be matched across the groups."]
+            elif np.isnan(last.estimates["mh"].statistics["std_p_dif"][0, item]):
                 reasons = ["No score level holds both groups."]
             elif counts.item_sd[0, item] == 0:
                 reasons = ["Everyone has the same score on the item."]

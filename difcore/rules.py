@@ -34,7 +34,7 @@ class Ruling:
 
 def rule(estimates: Mapping[str, Estimate], counts: Counts, settings: Settings) -> Ruling:
     """`estimates` always holds "mh", which tells clear from inconclusive even when it is switched off."""
-    binary, enough = counts.ranges == 1, counts.seen.min(axis=1) >= settings.min_group
+    binary, enough = counts.ranges == 1, counts.seen_by(settings.min_group)
     classes = dict.fromkeys((*METHODS, "lr_nonuniform"), np.full(counts.anchor.shape, NO_CLASS))
     p, severity = {}, np.zeros(counts.anchor.shape)
     gap = np.sign(estimates["mh"].statistics["std_p_dif"])

@@ -1,7 +1,7 @@
 """The rules by which items are flagged. Each setting carries the label and help that users see."""
 
 import math
-from dataclasses import dataclass, field, fields
+from dataclasses import Field, dataclass, field, fields
 from numbers import Real
 from typing import Any, Literal
 
@@ -11,69 +11,69 @@ METHOD_NAMES = {"mh": "Mantel-Haenszel", "sibtest": "SIBTEST", "lr": "Logistic r
 METHODS = tuple(METHOD_NAMES)
 
 
-def _setting(default: Any, label: str, help: str, **allowed: Any) -> Any:
+def choice(default: Any, label: str, help: str, **allowed: Any) -> Any:
     """`allowed` is `choices` (each value with its label), or `bounds` (lowest, highest), or nothing."""
     return field(default=default, metadata={"label": label, "help": help, **allowed})
 
 
 def _cutoff(default: float, label: str, help: str) -> Any:
-    return _setting(default, label, help, bounds=(0.001, 100.0))
+    return choice(default, label, help, bounds=(0.001, 100.0))
 
 
 @dataclass(frozen=True)
 class Settings:
     """The defaults are the preset `recommended`."""
 
-    methods: tuple[str, ...] = _setting(
+    methods: tuple[str, ...] = choice(
         METHODS, "Methods", "The methods that give each item a letter.", choices=METHOD_NAMES
     )
-    flag_rule: Literal["any", "two", "all", "mh", "sibtest", "lr"] = _setting(
+    flag_rule: Literal["any", "two", "all", "mh", "sibtest", "lr"] = choice(
         "any",
         "Flag an item on the word of",
         "Asking for more methods gives fewer false flags, and misses more.",
         choices={"any": "Any method", "two": "At least two methods", "all": "All methods", **METHOD_NAMES},
     )
-    purify: Literal["iterative", "two-step", "none"] = _setting(
+    purify: Literal["iterative", "two-step", "none"] = choice(
         "iterative",
         "Purification",
         "Takes flagged items out of the score on which examinees are matched.",
         choices={"iterative": "Until it settles", "two-step": "Once", "none": "None"},
     )
-    alpha: float = _setting(
+    alpha: float = choice(
         0.05, "Significance level", "A method gives B or C only where p is below this.", bounds=(1e-6, 0.5)
     )
-    adjust: Literal["none", "holm", "bh"] = _setting(
+    adjust: Literal["none", "holm", "bh"] = choice(
         "none",
         "Adjust p for many items",
         "Allows for the number of items tested; flags fewer.",
         choices={"none": "No adjustment", "holm": "Holm", "bh": "Benjamini-Hochberg"},
     )
-    min_group: int = _setting(
+    min_group: int = choice(
         30, "Smallest group", "An item that fewer of a group saw is not analyzed.", bounds=(2, 1_000_000)
     )
-    flag_nonuniform: bool = _setting(
+    flag_nonuniform: bool = choice(
         False, "Non-uniform DIF flags too", "Also flags an item whose gap changes with the score."
     )
     mh_b: float = _cutoff(1.0, "Δ for B", "Moderate DIF starts at this size.")
     mh_c: float = _cutoff(1.5, "Δ for C", "Large DIF starts at this size.")
-    mh_strict_c: bool = _setting(
+    mh_strict_c: bool = choice(
         False, "ETS's stricter C", "C also needs Δ to be significantly above the cut-off for B."
     )
     sibtest_b: float = _cutoff(0.059, "β for B", "Moderate DIF starts at this size.")
     sibtest_c: float = _cutoff(0.088, "β for C", "Large DIF starts at this size.")
-    sibtest_min_cell: int = _setting(
+    sibtest_min_cell: int = choice(
         2, "Smallest cell", "A score level counts if each group has this many there.", bounds=(2, 1_000_000)
     )
-    sibtest_drop_constant: bool = _setting(
+    sibtest_drop_constant: bool = choice(
         False, "Drop constant levels", "Leaves out levels at which all of one group answered alike."
     )
-    sibtest_weights: Literal["both", "focal"] = _setting(
+    sibtest_weights: Literal["both", "focal"] = choice(
         "both",
         "Weigh levels by",
         "Whose numbers say how much each score level counts.",
         choices={"both": "Both groups", "focal": "The focal group"},
     )
-    sibtest_variance: Literal["pooled", "separate"] = _setting(
+    sibtest_variance: Literal["pooled", "separate"] = choice(
         "pooled",
         "Variance",
         "Separate variances, as published, flag too much when one group is small.",
@@ -81,10 +81,10 @@ class Settings:
     )
     lr_b: float = _cutoff(0.035, "ΔR² for B", "Moderate DIF starts at this size.")
     lr_c: float = _cutoff(0.070, "ΔR² for C", "Large DIF starts at this size.")
-    lr_balance_groups: bool = _setting(
+    lr_balance_groups: bool = choice(
         True, "Balance the groups", "Keeps ΔR² from shrinking when one group is much larger."
     )
-    lr_min_log_odds: float = _setting(
+    lr_min_log_odds: float = choice(
         0.24, "Smallest log odds ratio", "A smaller gap stays at A, whatever its ΔR².", bounds=(0.0, 100.0)
     )
     smd_b: float = _cutoff(0.17, "Gap in SDs for B", "For Mantel's test and SIBTEST on partial-credit items.")
@@ -97,7 +97,7 @@ class Settings:
             raise InputError(f"Choose one or more of the methods {', '.join(METHODS)}.")
         object.__setattr__(self, "methods", tuple(method for method in METHODS if method in methods))
         for setting in fields(self)[1:]:
-            _check(setting.name, getattr(self, setting.name), setting.default, setting.metadata)
+            check(setting, getattr(self, setting.name))
         for prefix in ("mh", "sibtest", "lr", "smd"):
             b, c = getattr(self, f"{prefix}_b"), getattr(self, f"{prefix}_c")
             if c < b:
@@ -118,17 +118,23 @@ class Settings:
         return others.get(method, (self.lr_b, self.lr_c))
 
 
-def _check(name: str, value: Any, default: Any, about: Any) -> None:
+def check(field: Field[Any], value: Any) -> None:
+    """Refuses a value that a field made by `choice` does not allow."""
+    about, default = field.metadata, field.default
     if "choices" in about:
         valid, wanted = value in tuple(about["choices"]), f"one of {', '.join(about['choices'])}"
     elif "bounds" in about:
         low, high = about["bounds"]
-        valid = isinstance(value, Real) and low <= value <= high and type(default)(value) == value
+        valid = (
+            isinstance(value, Real)
+            and low <= value <= high
+            and (value == round(value) or isinstance(default, float))
+        )
         wanted = f"a {'whole ' if isinstance(default, int) else ''}number from {low:,} to {high:,}"
     else:
         valid, wanted = value in (True, False), "True or False"
     if not valid:
-        raise InputError(f"The setting {name} must be {wanted}, not {value!r}.")
+        raise InputError(f"{about['label']} ({field.name}) must be {wanted}, not {value!r}.")
 
 
 PRESETS = {

@@ -5,12 +5,22 @@ import streamlit as st
 from pages.components import bundles, item_table, state, widgets
 from pages.figures.overview import overview
 from pages.style import wording
+from pages.style.text import counted
 
 case = widgets.heading("Flagged items")
 
 widgets.say(wording.summary(case), "lead")
 widgets.say(" ".join(case.comparison.notes(*case.names)), "caution")
-widgets.show_items(overview(case), f"overview {state.case_id(case)}")
+if notes := case.test.source.notes if case.test.source.recipe else ():
+    with st.expander(
+        f"{counted(len(notes), 'note')} from reading the data",
+        expanded=len(notes) == 1,
+        icon=":material/warning:",
+    ):
+        for note in notes:
+            widgets.say(note)
+if any(row["verdict"] != "not analyzed" for row in case.comparison.rows.values()):
+    widgets.show_items(overview(case), f"overview {state.case_id(case)}")
 item_table.filtered_table(case)
 if net_effect := wording.net_effect(case):
     st.subheader("Do the flags cancel out?", anchor=False)

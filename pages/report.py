@@ -39,7 +39,7 @@ def the_packet() -> None:
     st.subheader("Before the meeting", anchor=False)
     if entries:
         widgets.say(
-            f"{counted(len(entries), 'item')} to read: a page each, with curves and room for comments."
+            f"{counted(len(entries), 'item')} to read: each starting a new page, with curves and room for comments."
         )
     else:
         widgets.say("No item is on the agenda, so the packet is one page of results.")
@@ -78,6 +78,18 @@ def the_minutes() -> None:
         )
         if still_open:
             widgets.say(f"Still open: {listed(still_open, 8)}.", "aside")
+    entries = meeting.agenda(review)
+    if outdated := [entry.item for entry in entries if entry.outdated]:
+        widgets.say(
+            f"Decided on earlier results: {listed(outdated, 8)}. Look at them again in the meeting.",
+            "caution",
+        )
+    if unrecorded := [entry.item for entry in entries if entry.unrecorded]:
+        widgets.say(
+            f"The grounds typed for {listed(unrecorded, 8)} changed after the decision, and are not in the minutes. "
+            "Decide again to record them.",
+            "caution",
+        )
     with st.container(horizontal=True):
         download("Minutes" if review.finalized else "Draft minutes", minutes.minutes, primary=True)
         if not review.finalized:
@@ -105,7 +117,7 @@ def finalize(still_open: int) -> None:
         if not review.attendees:
             widgets.say("No attendees are recorded. Add them on the Meeting page.", "caution")
         row = st.container(horizontal=True, vertical_alignment="bottom")
-        name = row.text_input("Your name", review.recorder).strip()
+        name = row.text_input("Your name", state.recorder()).strip()
         if row.form_submit_button("Finalize the minutes", type="primary"):
             if not name:
                 st.error("The minutes record who finalized them. Give your name first.")

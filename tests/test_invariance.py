@@ -75,14 +75,34 @@ def test_a_single_form_is_the_core(frame):
     assert found.verdict["Q99"] == "not analyzed"
 
 
-def test_an_outside_score_that_is_the_sum(frame):
-    frame["total"] = frame.filter(regex="^Q").sum(axis=1)
+@pytest.mark.parametrize("unit", [1, 100 / 12])
+def test_an_outside_score_that_is_the_sum(frame, unit):
+    frame["total"] = (frame.filter(regex="^Q").sum(axis=1) * unit).round()
     assert_same(table(frame), table(frame, match="total", match_reliability=0.8))
 
 
+def test_an_outside_score_that_is_the_sum_of_ratings_in_unequal_booklets():
+    frame = responses(items=13, categories=5, harder={1: 0.8})
+    frame = in_booklets(frame.assign(**frame.filter(regex="^Q") + 1))
+    frame["total"] = frame.filter(regex="^Q").sum(axis=1)
+    assert_same(
+        table(frame, blank="not-presented"),
+        table(frame, blank="not-presented", match="total", match_reliability=0.8),
+    )
+
+
 def test_other_groups_take_no_part(frame):
-    third = frame.iloc[:200].assign(group="X", Q2=0)
-    assert_same(table(frame), table(pd.concat([frame, third]), focal="F"))
+    frame["Q3"] += 1
+    third = frame.iloc[:200].assign(group="X", Q1=frame.Q1.max() + 1, Q3=0)
+    assert_same(table(frame, **SCORED), table(pd.concat([frame, third]), focal="F", **SCORED))
+
+
+def test_a_group_that_cannot_be_matched_costs_the_others_nothing(frame):
+    items = frame.iloc[:40].filter(regex="^Q")
+    third = items.mask(np.random.default_rng(0).random(items.shape) < 0.3).assign(group="X")
+    found = table(pd.concat([frame, third.iloc[np.tile(np.arange(40), 2)]]), blank="not-presented")
+    assert_same(table(frame), found[found.focal == "F"])
+    assert set(found.verdict[found.focal == "X"]) == {"not analyzed"}
 
 
 def test_omitted_is_the_lowest_score_and_not_reached_is_left_out(frame):
@@ -100,7 +120,7 @@ def test_a_stray_examinee_costs_the_others_nothing(frame):
     assert_same(table(frame, blank="not-presented"), table(pd.concat([frame, stray]), blank="not-presented"))
 
 
-@pytest.mark.parametrize("strays", [0, 1])
+@pytest.mark.parametrize("strays", [0, 1, 60])
 def test_an_item_that_one_group_never_saw_is_set_aside(frame, strays):
     unseen = frame.Q1.mask(frame.index >= 500 + strays)
     found = table(frame.assign(Q99=unseen), blank="not-presented")

@@ -74,6 +74,29 @@ def test_an_adaptive_test_asks_for_an_outside_score_and_runs_with_one():
     assert not found.items.in_matching_score.any()
 
 
+def test_a_bundle_under_an_outside_score_does_not_score_unseen_items_as_wrong():
+    frame = responses(sizes=(2000, 2000), gap=0)
+    frame["Q3"] = frame.Q3.where(frame.group == "R")
+    frame["Q2"] = frame.Q2.where((frame.group == "R") | (frame.index % 4 == 0))
+    bundle = analysis(
+        frame, blank="not-presented", match="ability", match_reliability=1, bundles={"b": "Q1:Q4"}
+    ).bundles
+    assert abs(bundle.sibtest_beta[0]) < 3 * bundle.sibtest_se[0] < 0.2
+
+
+def test_an_outside_score_must_vary_and_should_follow_the_test():
+    frame = responses().assign(same=5, noise=np.arange(900) % 37)
+    with pytest.raises(difcore.InputError, match="same for everyone"):
+        table(frame, match="same", match_reliability=1)
+    for column, warned in (("noise", True), ("ability", False)):
+        assert (
+            any(
+                "correlates only" in note for note in analysis(frame, match=column, match_reliability=1).notes
+            )
+            == warned
+        )
+
+
 if __name__ == "__main__":
     for name in DESIGNS:
         false_flags, power = rates(name, 200)

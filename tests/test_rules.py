@@ -132,6 +132,11 @@ def test_named_items_never_join_the_anchor():
     assert found.mh_delta["Q1"] == pytest.approx(table(frame.drop(columns="Q2"), UNPURIFIED).mh_delta["Q1"])
 
 
+def test_a_short_anchor_counts_as_a_short_test():
+    found = analysis(responses((600, 600), 40), not_in_anchor="Q9:Q40")
+    assert any("(here 8)" in note for note in found.notes)
+
+
 def test_a_batch_equals_its_data_sets_one_by_one():
     frames = [responses((150, 100), 14, harder={1: 1, 2: 0.7, 3: 0.5}, seed=seed) for seed in range(25)]
     scores = np.stack([frame.filter(regex="^Q").to_numpy(np.int8).T for frame in frames])

@@ -5,7 +5,7 @@ import zlib
 import numpy as np
 from numpy.typing import NDArray
 
-from difcore.arrays import Floats, Ints
+from difcore.arrays import Bools, Floats, Ints
 from difcore.plan import Pair
 from difcore.responses import Responses
 
@@ -13,9 +13,15 @@ MAX_LEVELS = 50
 EXAMINEES_PER_LEVEL = 5
 
 
-def is_item_sum(values: Floats, scores: NDArray[np.int8]) -> bool:
-    """Up to a constant, since ratings of 1 to 5 are held as 0 to 4."""
-    return bool(np.ptp(values - scores.sum(axis=0, dtype=np.int32)) < 1e-9)
+def correlation_with_sum(
+    values: Floats, scores: NDArray[np.int8], lowest: Ints, absent: Bools | None
+) -> float:
+    """With the sum of the file's own scores on the items presented; 0 if that does not vary."""
+    total = scores.sum(axis=0, dtype=np.int32)
+    if absent is not None:
+        for item in np.flatnonzero(lowest):
+            total -= absent[item] * np.int32(lowest[item])
+    return float(np.corrcoef(values, total)[0, 1]) if np.ptp(total) else 0.0
 
 
 def outside_levels(
@@ -39,8 +45,6 @@ def outside_levels(
 def _spread_ties(values: Floats, responses: Responses, pair: Pair, rows: Ints) -> Floats:
     """Without this, regressing a whole-number score would put the groups into different levels."""
     steps = np.diff(np.unique(values))
-    if not len(steps):
-        return values
     # Noise is dealt out by what examinees answered, so the order of rows and columns has no say.
     answers = np.zeros(responses.examinees, dtype=np.int32)
     for name, scores in zip(responses.items, responses.scores, strict=True):

@@ -49,7 +49,7 @@ class Counts:
     A stratum is a form and a level. The form axis holds only the forms that show the item:
     `forms[item]` numbers them, with -1 as padding. `score[level]` is the matching score, which is the
     sum over `anchor[batch]` and the item unless it comes from `outside`. `seen[item]` is how many of
-    each group were presented the item, matched or not.
+    each group were presented the item, matched or not. Category 0 is the file's score `lowest[item]`.
     """
 
     people: Floats
@@ -57,6 +57,7 @@ class Counts:
     forms: Ints
     score: Floats
     anchor: Bools
+    lowest: Ints
     ranges: Ints
     seen: Ints
     outside: bool
@@ -86,10 +87,15 @@ class Counts:
     def item_sd(self) -> Floats:
         return np.sqrt(self.by_form.summed((2, 3)).sample_variance)
 
+    def seen_by(self, fewest: int) -> Bools:
+        """The items that at least so many of each group saw."""
+        enough: Bools = self.seen.min(axis=1) >= fewest
+        return enough
+
     def of_items(self, items: slice | list[int]) -> Self:
         people = self.people[:, items]
         weight = people if self.weight is self.people else self.weight[:, items]
-        about = {name: getattr(self, name)[items] for name in ("forms", "ranges", "seen")}
+        about = {name: getattr(self, name)[items] for name in ("forms", "lowest", "ranges", "seen")}
         return replace(self, people=people, weight=weight, anchor=self.anchor[:, items], **about)
 
     def by_rest_score(self) -> Self:

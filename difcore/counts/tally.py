@@ -40,7 +40,7 @@ def count(sample: Sample, anchor: Bools) -> Counts:
 
     people = table(weighted=False)
     weight = table(weighted=True) if any(form.weights is not None for form in sample.forms) else people
-    return Counts(people, weight, forms, score, anchor, sample.ranges, sample.seen, outside)
+    return Counts(people, weight, forms, score, anchor, sample.lowest, sample.ranges, sample.seen, outside)
 
 
 def form_levels(form: Form, anchor: Bools) -> Ints:

@@ -9,6 +9,8 @@ from scipy.special import erfc
 
 from difcore.arrays import Floats
 
+Z_95 = 1.959963984540054
+
 
 @dataclass(frozen=True, eq=False)
 class Estimate:

@@ -68,7 +68,7 @@ def cases(review: Review) -> tuple[Case, ...]:
                 slots.setdefault((pair.group, label), len(slots)) for label in (pair.reference, pair.focal)
             )
             names = test.group_name(pair.group, pair.reference), test.group_name(pair.group, pair.focal)
-            title = f"{test.name}: " * (len(review.tests) > 1) + " and ".join(names)
+            title = review.qualified(test, " and ".join(names))
             if any(case.title == title for case in found):
                 title += f" ({pair.group}, {pair.focal})"
             found.append(Case(test, findings, names, (first, second), title))

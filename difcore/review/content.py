@@ -30,3 +30,8 @@ class ItemContent:
 
     versions: Mapping[str, Version] = field(default_factory=dict)
     area: str = ""
+
+
+def version_key(column: str, label: str) -> str:
+    """With its column, since two columns can both have a group 1."""
+    return f"{column}={label}"

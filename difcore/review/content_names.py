@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from difcore.reading import cells
+from difcore.review.content import version_key
 from difcore.review.model import Test
 
 _GAP = re.compile(r"[\s_\-–.:/#()\[\]]+")
@@ -45,14 +46,14 @@ class Names:
 def group_labels(test: Test) -> dict[str, tuple[str, ...]]:
     """The version keys of the groups that are compared, by column."""
     return {
-        column: tuple(test.version_key(column, label) for label in labels)
+        column: tuple(version_key(column, label) for label in labels)
         for column, labels in _compared(test).items()
     }
 
 
 def version_name(test: Test, key: str) -> str:
     groups = ((column, label) for column, labels in _compared(test).items() for label in labels)
-    return next((test.group_name(*group) for group in groups if test.version_key(*group) == key), key)
+    return next((test.group_name(*group) for group in groups if version_key(*group) == key), key)
 
 
 def item_names(test: Test) -> Names:
@@ -63,10 +64,17 @@ def version_names(test: Test) -> Names:
     """Labels and readable names of every group in the data, and the versions that are there already."""
     columns = {name: each.labels for name, each in test.responses.groupings.items()} if test.responses else {}
     groups = [(column, label) for column, labels in (_compared(test) | columns).items() for label in labels]
-    keys = [test.version_key(*group) for group in groups]
-    known = [*keys, *(key for each in test.content.values() for key in each.versions)]
-    readable = [(test.group_name(*group), key) for group, key in zip(groups, keys, strict=True)]
-    return Names([*zip(known, known, strict=True), *readable])
+    spellings = [
+        (spelling, version_key(column, label))
+        for column, label in groups
+        for spelling in (
+            label,
+            f"{column} {label}",
+            version_key(column, label),
+            test.group_name(column, label),
+        )
+    ]
+    return Names([*spellings, *((key, key) for each in test.content.values() for key in each.versions)])
 
 
 def _compared(test: Test) -> dict[str, tuple[str, ...]]:

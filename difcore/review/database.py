@@ -1,7 +1,6 @@
 """The SQLite database under a review."""
 
 import sqlite3
-import struct
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -11,12 +10,15 @@ from difcore.errors import InputError
 SUFFIX = ".difreview"
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"DIFR")
+# A part's stamp is new whenever it is written. Each chunk of an array is `size` bytes, packed by Zstandard.
 TABLES = (
-    "CREATE TABLE parts (id INTEGER PRIMARY KEY AUTOINCREMENT, test TEXT NOT NULL, field TEXT NOT NULL, "
-    "item TEXT NOT NULL, value TEXT NOT NULL, UNIQUE (test, field, item))",
-    "CREATE TABLE arrays (part INTEGER NOT NULL REFERENCES parts ON DELETE CASCADE, array INTEGER NOT NULL, "
-    "start INTEGER NOT NULL, bytes BLOB NOT NULL, PRIMARY KEY (part, array, start))",
+    "CREATE TABLE parts (id INTEGER PRIMARY KEY, stamp TEXT NOT NULL UNIQUE, test TEXT NOT NULL, "
+    "field TEXT NOT NULL, item TEXT NOT NULL, value TEXT NOT NULL, UNIQUE (test, field, item))",
+    "CREATE TABLE arrays (stamp TEXT NOT NULL REFERENCES parts (stamp) ON DELETE CASCADE, "
+    "array INTEGER NOT NULL, start INTEGER NOT NULL, size INTEGER NOT NULL, bytes BLOB NOT NULL, "
+    "PRIMARY KEY (stamp, array, start))",
 )
+NOT_A_REVIEW = f"This is not a review file ({SUFFIX}). Responses are loaded on the Data page."
 
 
 def create_tables(database: sqlite3.Connection) -> None:
@@ -28,23 +30,16 @@ def create_tables(database: sqlite3.Connection) -> None:
         database.execute(statement)
 
 
-def check_header(header: bytes) -> None:
-    """Reads the format from the file's first bytes, so that a refused file is never touched."""
-    version, application = struct.unpack_from(">i4xi", header.ljust(72), 60)
-    if not header.startswith(b"SQLite format 3\0") or application != APPLICATION_ID:
-        raise InputError(f"This is not a review file ({SUFFIX}). Responses are loaded on the Data page.")
-    if version > FORMAT:
-        raise InputError(
-            f"This review was saved by a newer DIF Review (format {version}; this one reads up to {FORMAT}). "
-            "Upgrade to open it. The file is unchanged."
-        )
-
-
 @contextmanager
 def transaction(path: Path, *, write: bool = False, new: bool = False) -> Iterator[sqlite3.Connection]:
-    """All of it reaches the disk before this ends, or none of it does."""
+    """All of it reaches the disk before this ends, or none of it does.
+
+    Only SQLite may open a review: closing any other handle on the file would drop this process's locks.
+    """
     address = f"{path.resolve().as_uri()}?mode=rw"
     with closing(sqlite3.connect(address, uri=True, isolation_level=None, timeout=20)) as database:
+        if not new:
+            _check_format(database)
         for pragma in (
             "trusted_schema = OFF",
             "foreign_keys = ON",
@@ -62,3 +57,21 @@ def transaction(path: Path, *, write: bool = False, new: bool = False) -> Iterat
             raise sqlite3.DatabaseError("its tables are not a review's")
         yield database
         database.execute("COMMIT")
+
+
+def _check_format(database: sqlite3.Connection) -> None:
+    try:
+        application, version = (
+            database.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version")
+        )
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
+            raise InputError(NOT_A_REVIEW) from error
+        raise
+    if application != APPLICATION_ID:
+        raise InputError(NOT_A_REVIEW)
+    if version > FORMAT:
+        raise InputError(
+            f"This review was saved by a newer DIF Review (format {version}; this one reads up to {FORMAT}). "
+            "Upgrade to open it. The file is unchanged."
+        )

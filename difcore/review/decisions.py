@@ -30,7 +30,7 @@ class Grounds:
 
 @dataclass(frozen=True)
 class Figures:
-    """One comparison's results for the item at the time. Keys are columns of the results table."""
+    """One comparison's results for the item at the time. Keys are the columns that had a value."""
 
     pair: Pair
     words: Mapping[str, str]
@@ -57,13 +57,14 @@ class Expectation:
     favors: str
     time: datetime
     entered_by: str
+    withdrawn: bool = False
 
 
 @dataclass(frozen=True)
 class Event:
     """Something done to the review as a whole."""
 
-    kind: Literal["unlocked", "finalized", "data replaced"]
+    kind: Literal["unlocked", "finalized", "data replaced", "comparisons changed"]
     time: datetime
     entered_by: str
     detail: str = ""

@@ -12,7 +12,7 @@ import numpy as np
 
 from difcore.plan import Pair, Plan
 from difcore.responses import OMITTED, Choices, Grouping, Responses
-from difcore.review.content import ItemContent, Version
+from difcore.review.content import ItemContent, Version, version_key
 from difcore.review.model import Review, Test
 from difcore.simulation.model import chance_correct
 
@@ -69,4 +69,6 @@ def _content(item: str, row: dict[str, str], key: int) -> ItemContent:
     options = row["options"].split("|")
     english = Version(text=row["English"], options=(*options[-key:], *options[:-key]), key=OPTIONS[key])
     french = replace(english, text=row["French"], back_translation=BACK_TRANSLATIONS.get(item, ""))
-    return ItemContent({"English": english, "French": french}, row["area"])
+    return ItemContent(
+        {version_key("language", "English"): english, version_key("language", "French"): french}, row["area"]
+    )

@@ -1,7 +1,6 @@
 """The user's reviews, in their data folder. A review kept elsewhere is listed by a pointer to it."""
 
 import hashlib
-import json
 import os
 import sqlite3
 import uuid
@@ -14,7 +13,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from difcore.errors import InputError
-from difcore.review.database import SUFFIX, check_header, transaction
+from difcore.review.database import SUFFIX, transaction
 
 POINTER = ".path"
 
@@ -23,6 +22,7 @@ POINTER = ".path"
 class Listing:
     id: str
     title: str
+    about: str
     changed: datetime
     elsewhere: bool
 
@@ -57,10 +57,11 @@ def new_file(suffix: str = SUFFIX, name: str = "") -> Iterator[Path]:
 def register(path: Path) -> str:
     """Lists a review that stays where it is, and returns its id."""
     try:
-        with path.open("rb") as file:
-            check_header(file.read(100))
-    except OSError as error:
-        raise InputError(f'Can\'t open "{path}": {error.strerror}.') from error
+        _described(path)
+    except sqlite3.Error as error:
+        raise InputError(
+            f'Can\'t open "{path}": {error if path.exists() else "there is no such file"}.'
+        ) from error
     path = path.resolve()
     if path.parent == folder().resolve() and path.suffix == SUFFIX and path.stem.isalnum():
         return path.stem
@@ -79,7 +80,11 @@ def recent() -> list[Listing]:
             and (path := path_of(entry.stem)).exists()
         ):
             changed = datetime.fromtimestamp(path.stat().st_mtime).astimezone()
-            found.append(Listing(entry.stem, _title(path), changed, entry.suffix == POINTER))
+            try:
+                title, about = _described(path)
+            except (InputError, sqlite3.Error):
+                title, about = path.name, "can't be read"
+            found.append(Listing(entry.stem, title, about, changed, entry.suffix == POINTER))
     return sorted(found, key=lambda listing: listing.changed, reverse=True)
 
 
@@ -89,13 +94,11 @@ def delete(review_id: str) -> None:
         (folder() / f"{review_id}{suffix}").unlink(missing_ok=True)
 
 
-def _title(path: Path) -> str:
-    with suppress(OSError, sqlite3.Error, ValueError, TypeError):
-        with path.open("rb") as file:
-            check_header(file.read(100))
-        with transaction(path) as database:
-            (value,) = database.execute(
-                "SELECT value FROM parts WHERE test = '' AND field = 'title'"
-            ).fetchone()
-            return str(json.loads(value))
-    return f"{path.name} (can't be read)"
+def _described(path: Path) -> tuple[str, str]:
+    """Its title, and what tells it from its copies."""
+    query = """SELECT (SELECT json_extract(value, '$') FROM parts WHERE test = '' AND field = 'title'),
+        EXISTS (SELECT 1 FROM parts WHERE field = 'responses' AND value = 'null'),
+        (SELECT count(*) FROM parts WHERE field = 'decisions')"""
+    with transaction(path) as database:
+        title, is_copy, decided = database.execute(query).fetchone()
+    return str(title), "reviewer's copy, " * is_copy + f"{decided or 'none'} decided"

@@ -1,5 +1,6 @@
 """The agenda, and the recording of decisions."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -47,9 +48,40 @@ class Entry:
     def figures(self) -> tuple[Figures, ...]:
         rows = ((case.pair, case.comparison.rows[self.item]) for case in self.cases)
         return tuple(
-            Figures(pair, {name: row[name] for name in WORDS}, {name: float(row[name]) for name in NUMBERS})
+            Figures(
+                pair,
+                {name: row[name] for name in WORDS},
+                {name: float(row[name]) for name in NUMBERS if not math.isnan(row[name])},
+            )
             for pair, row in rows
         )
+
+    @property
+    def draft(self) -> Grounds:
+        return self.test.drafts.get(self.item, Grounds())
+
+    @property
+    def expectation(self) -> Expectation | None:
+        expected = self.test.expectations.get(self.item)
+        return None if expected is None or expected.withdrawn else expected
+
+    @property
+    def unrecorded(self) -> bool:
+        """Was something typed after the decision that is not part of it?"""
+        return (
+            self.decision is not None
+            and grounds_for(self.decision.outcome, self.draft) != self.decision.grounds
+        )
+
+    @property
+    def outdated(self) -> bool:
+        return self.decision is not None and self.on_earlier_results(self.decision)
+
+    @property
+    def statistics_seen(self) -> bool:
+        """Has the committee said what it expects, or decided with the statistics in view?"""
+        open_eyed = any(each.outcome != "undo" and not each.statistics_hidden for each in self.history)
+        return open_eyed or self.item in self.test.expectations
 
     def on_earlier_results(self, decision: Decision) -> bool:
         """Has a verdict, class or direction changed since, or a new comparison flagged the item?"""
@@ -92,7 +124,23 @@ def decide(
 ) -> Review:
     """Appends a decision with the figures of the entry that was on screen, and locks the settings."""
     decision = Decision(outcome, now(), review.recorder, grounds_for(outcome, grounds), seen.figures, hidden)
-    return replace(save_draft(_appended(review, seen.key, decision), seen.key, grounds), locked=True)
+    before = seen.decision
+    repeated = (
+        before
+        and before == replace(decision, time=before.time)
+        and seen.history == _history(review, seen.key)
+    )
+    decided = review if repeated else _appended(review, seen.key, decision)
+    return replace(save_draft(decided, seen.key, grounds), locked=True)
+
+
+def complete(review: Review, seen: Entry, typed: Grounds) -> Review:
+    """Saves what was typed. If that only fills in what the item's decision left empty, it is recorded too."""
+    if (decision := seen.decision) and decision.outcome != "undo" and not seen.outdated:
+        given, fuller = vars(decision.grounds), vars(grounds_for(decision.outcome, typed))
+        if given != fuller and all(not value or value == fuller[name] for name, value in given.items()):
+            return decide(review, seen, decision.outcome, typed, hidden=decision.statistics_hidden)
+    return save_draft(review, seen.key, typed) if typed != seen.draft else review
 
 
 def grounds_for(outcome: str, typed: Grounds) -> Grounds:
@@ -107,9 +155,18 @@ def progress(entries: Sequence[Entry]) -> Share:
 
 
 def undo(review: Review, key: ItemKey) -> Review:
-    if standing(review.test(key[0]).decisions.get(key[1], ())) is None:
-        raise InputError("This item has no decision to undo.")
-    return _appended(review, key, Decision("undo", now(), review.recorder))
+    """Withdraws the decision, and brings back the one before with its grounds; or else the expectation."""
+    (test_id, item), history = key, _history(review, key)
+    if standing(history):
+        undone = _appended(review, key, Decision("undo", now(), review.recorder))
+        before = standing(_history(undone, key))
+        return save_draft(undone, key, before.grounds) if before else undone
+    expectations = review.test(test_id).expectations
+    if item not in expectations:
+        raise InputError("This item has nothing to undo.")
+    return review.with_test(
+        test_id, expectations={**expectations, item: replace(expectations[item], withdrawn=True)}
+    )
 
 
 def finalize(review: Review, by: str) -> Review:
@@ -141,7 +198,7 @@ def expectations_met(review: Review) -> Share:
         (expectation.favors, case.comparison.rows.get(item))
         for case in cases(review)
         for item, expectation in case.test.expectations.items()
-        if expectation.pair == case.pair
+        if expectation.pair == case.pair and not expectation.withdrawn
     )
     met = [
         favors == row["favors"]
@@ -155,5 +212,10 @@ def _appended(review: Review, key: ItemKey, decision: Decision) -> Review:
     if not review.recorder:
         raise InputError("Each decision records who entered it. Give your name first.")
     test_id, item = key
-    decisions = review.test(test_id).decisions
-    return review.with_test(test_id, decisions={**decisions, item: (*decisions.get(item, ()), decision)})
+    return review.with_test(
+        test_id, decisions={**review.test(test_id).decisions, item: (*_history(review, key), decision)}
+    )
+
+
+def _history(review: Review, key: ItemKey) -> tuple[Decision, ...]:
+    return review.test(key[0]).decisions.get(key[1], ())

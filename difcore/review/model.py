@@ -1,7 +1,7 @@
 """The review: the app's whole state, as one value. Each change returns a new one."""
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -24,7 +24,6 @@ class Source:
     fingerprint: str
     examinees: int
     items: tuple[str, ...]
-    lowest_scores: tuple[int, ...]
     left_out: Mapping[str, int]
     notes: tuple[str, ...]
     weighted: bool
@@ -34,7 +33,7 @@ class Source:
     @classmethod
     def of(cls, responses: Responses, name: str, recipe: Mapping[str, Any]) -> Self:
         outside = (responses.outside.name, responses.outside.reliability) if responses.outside else None
-        read = responses.items, responses.lowest_scores, responses.left_out, responses.notes
+        read = responses.items, responses.left_out, responses.notes
         weighted = responses.weights is not None
         return cls(name, responses.fingerprint(), responses.examinees, *read, weighted, outside, recipe)
 
@@ -68,15 +67,8 @@ class Test:
 
     def group_name(self, column: str, label: str) -> str:
         """A bare code such as 1 would read badly in a sentence, so it gets its column's name."""
-        plain = label if any(character.isalpha() for character in label) else f"{column} {label}"
+        plain = label if any(character.isalpha() for character in label) else f"{column}={label}"
         return self.group_names.get(column, {}).get(label) or plain
-
-    def version_key(self, column: str, label: str) -> str:
-        """The key of a group's version in item content: its label, unless another column shares that."""
-        shared = any(
-            pair.group != column and label in (pair.reference, pair.focal) for pair in self.plan.pairs
-        )
-        return f"{column}={label}" if shared else label
 
 
 @dataclass(frozen=True)
@@ -123,21 +115,36 @@ class Review:
                 return test
         raise InputError("That test was removed from the review in another window.")
 
+    def qualified(self, test: Test, name: str) -> str:
+        """An item's or a comparison's name, after its test's where there are several."""
+        return f"{test.name}: {name}" if len(self.tests) > 1 else name
+
     def with_test(self, test_id: str, **changes: Any) -> Self:
         changed = replace(self.test(test_id), **changes)
         return replace(self, tests=tuple(changed if test.id == test_id else test for test in self.tests))
 
     def with_settings(self, settings: Settings) -> Self:
         self._require_responses()
-        if self.locked:
-            raise InputError(
-                "The settings are locked, because decisions were made under them. Unlock them first."
-            )
+        self._require_unlocked()
         return replace(self, settings=settings)
 
     def with_plan(self, test_id: str, plan: Plan) -> Self:
+        """What may join the anchor is locked like a setting; a change of comparisons goes in the minutes."""
         self._require_responses()
-        return self.with_test(test_id, plan=plan)
+        test, changed = self.test(test_id), self.with_test(test_id, plan=plan)
+        if ({*test.plan.not_in_anchor} ^ {*plan.not_in_anchor}) & {*test.source.items}:
+            self._require_unlocked()
+        if plan.pairs != test.plan.pairs and test.decisions:
+            return changed.logged(Event("comparisons changed", now(), self.recorder, test.name))
+        return changed
+
+    def without_content(self, test_id: str, items: Collection[str]) -> Self:
+        """Out of the finalized minutes too: the text may be secret."""
+        filed = self.filed
+        if filed and any(test.id == test_id for test in filed.tests):
+            filed = filed.without_content(test_id, items)
+        kept = {item: about for item, about in self.test(test_id).content.items() if item not in items}
+        return replace(self.with_test(test_id, content=kept), filed=filed)
 
     def add_test(self, test: Test) -> Self:
         self._require_responses()
@@ -164,9 +171,8 @@ class Review:
             new.plan, bundles={name: kept for name, kept in bundles.items() if kept} | {**new.plan.bundles}
         )
         names = {**old.group_names, **new.group_names}
-        changed = self.with_test(
-            test_id, source=new.source, responses=new.responses, plan=plan, group_names=names
-        )
+        changed = self.with_test(test_id, source=new.source, responses=new.responses, group_names=names)
+        changed = changed.with_plan(test_id, plan)
         if new.source.fingerprint == old.source.fingerprint:
             return changed
         return changed.logged(Event("data replaced", now(), self.recorder, f"{old.name}: {new.source.name}"))
@@ -176,6 +182,12 @@ class Review:
 
     def logged(self, event: Event) -> Self:
         return replace(self, events=(*self.events, event))
+
+    def _require_unlocked(self) -> None:
+        if self.locked:
+            raise InputError(
+                "The settings are locked, because decisions were made under them. Unlock them on the Settings page."
+            )
 
     def _require_responses(self) -> None:
         if self.is_copy:

@@ -8,11 +8,11 @@ import numpy as np
 
 from difcore.arrays import Bools, Floats, Ints
 from difcore.counts.sample import Sample
+from difcore.methods.estimate import Z_95
 from difcore.purification import purify
 from difcore.rules import FLAGGED, NO_CLASS, B
 from difcore.settings import METHODS, Settings
 
-Z = 1.96
 VERDICT = "verdict"
 
 
@@ -51,7 +51,7 @@ class Outcome:
     def rates(self, flags: Bools) -> dict[str, float]:
         """Type I error and power; then the false flags, misses and their sum per test."""
         wrong = (flags != self.has_dif).sum(axis=1)
-        margin = Z * wrong.std(ddof=1) / np.sqrt(len(wrong)) if len(wrong) > 1 else np.nan
+        margin = Z_95 * wrong.std(ddof=1) / np.sqrt(len(wrong)) if len(wrong) > 1 else np.nan
         return {
             **share("type_1_error", flags, ~self.has_dif),
             **share("power", flags, self.has_dif),
@@ -75,8 +75,8 @@ def share(name: str, part: Bools, whole: Bools) -> dict[str, float]:
     p = counts.sum() / size
     if (squares := ((counts - p * totals) ** 2).sum()) > 1e-9:
         size = p * (1 - p) * size**2 / squares * (1 - 1 / len(counts))
-    middle, reach = p + Z**2 / (2 * size), Z * np.sqrt(p * (1 - p) / size + Z**2 / (4 * size**2))
-    low, high = (middle + np.array([-reach, reach])) / (1 + Z**2 / size)
+    middle, reach = p + Z_95**2 / (2 * size), Z_95 * np.sqrt(p * (1 - p) / size + Z_95**2 / (4 * size**2))
+    low, high = (middle + np.array([-reach, reach])) / (1 + Z_95**2 / size)
     return _interval(name, p, np.clip(low, 0, p), np.clip(high, p, 1))
 
 

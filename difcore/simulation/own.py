@@ -1,8 +1,7 @@
 """A study of one's own. Each choice carries the label and help that users see."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
-from typing import Any
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from difcore.errors import InputError
 from difcore.plan import Pair, Plan
 from difcore.responses import Grouping, Responses
 from difcore.review.model import Review, Test
-from difcore.settings import Settings
+from difcore.settings import Settings, check, choice
 from difcore.simulation.model import MODERATE, Design
 from difcore.simulation.published import CLEAN_ITEMS, DIF_GUESSING
 from difcore.simulation.study import Condition, Study
@@ -23,51 +22,42 @@ PLAN = Plan((Pair(GROUP, REFERENCE, FOCAL),))
 DIF_ITEMS = tuple((a, b, DIF_GUESSING) for a in (1.0, 0.75, 1.25) for b in (0, 1, -1))
 
 
-def _choice(default: Any, label: str, help: str, **allowed: Any) -> Any:
-    return field(default=default, metadata={"label": label, "help": help, **allowed})
-
-
 @dataclass(frozen=True)
 class Scenario:
-    length: int = _choice(40, "Items", "The length of the test.", bounds=(5, 200))
-    n_reference: int = _choice(
+    length: int = choice(40, "Items", "The length of the test.", bounds=(5, 200))
+    n_reference: int = choice(
         500, "Reference group size", "The examinees in the baseline group.", bounds=(2, 1_000_000)
     )
-    n_focal: int = _choice(
+    n_focal: int = choice(
         500, "Focal group size", "The examinees in the group of concern.", bounds=(2, 1_000_000)
     )
-    focal_mean: float = _choice(
+    focal_mean: float = choice(
         0.0, "Gap in ability", "In SDs; below 0, the focal group is the weaker.", bounds=(-3.0, 3.0)
     )
-    dif_percent: int = _choice(20, "Items with DIF (%)", "Rounded to whole items.", bounds=(0, 100))
-    dif_size: float = _choice(
+    dif_percent: int = choice(20, "Items with DIF (%)", "Rounded to whole items.", bounds=(0, 100))
+    dif_size: float = choice(
         MODERATE,
         "Size of DIF",
         "The gap in difficulty, in SDs: 0.5 is moderate, 1 large.",
         bounds=(0.05, 3.0),
     )
-    direction: str = _choice(
+    direction: str = choice(
         "balanced",
         "Direction",
-        "Balanced DIF favors each group in turn; one-sided DIF always favors the reference group.",
+        "Balanced DIF favours each group in turn; one-sided DIF always favours the reference group.",
         choices={"balanced": "Balanced", "one-sided": "One-sided"},
     )
-    kind: str = _choice(
+    kind: str = choice(
         "uniform",
         "Kind",
-        "Uniform DIF favors a group at every ability; non-uniform DIF favors one among the weak and the "
+        "Uniform DIF favours a group at every ability; non-uniform DIF favours one among the weak and the "
         "other among the strong.",
         choices={"uniform": "Uniform", "non-uniform": "Non-uniform"},
     )
 
     def __post_init__(self) -> None:
         for each in fields(self):
-            value, about = getattr(self, each.name), each.metadata
-            if "choices" in about and value not in about["choices"]:
-                raise InputError(f"{about['label']} must be {' or '.join(about['choices'])}, not {value!r}.")
-            if "bounds" in about and not about["bounds"][0] <= value <= about["bounds"][1]:
-                low, high = about["bounds"]
-                raise InputError(f"{about['label']} must be from {low:,} to {high:,}, not {value:,}.")
+            check(each, getattr(self, each.name))
         if self.dif_percent and not self.dif_items:
             raise InputError(
                 f"{self.dif_percent}% of {self.length} items is less than one item. Raise the share, or "

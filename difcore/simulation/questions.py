@@ -93,8 +93,8 @@ def _nonuniform_sentence(table: pd.DataFrame) -> str:
         f"With {SIZES[-1]:,} per group, the three methods catch {usual('uniform')} of uniform DIF. Of "
         f"non-uniform DIF as large they catch {usual('crossing off-center')} where the groups' curves cross "
         f"off-center, and {usual('crossing in the middle')} where they cross in the middle. Logistic "
-        f"regression's non-uniform test catches {power['crossing off-center', 'lr_nonuniform']:.0%} and "
-        f"{power['crossing in the middle', 'lr_nonuniform']:.0%} of these."
+        f"regression's non-uniform test catches {power['crossing off-center', 'lr_nonuniform']:.0%} of the "
+        f"first kind and {power['crossing in the middle', 'lr_nonuniform']:.0%} of the second."
     )
 
 
@@ -157,12 +157,12 @@ def _regions_sentence(table: pd.DataFrame) -> str:
         rows = table[(table["n_per_group"] == size) & table["flagged_by"].isin(RULES)]
         tied = rows[~(rows["wrong_calls_low"].fillna(rows["wrong_calls"]) > rows["wrong_calls"].min())]
         names = [f"“{RULES[rule]}”" for rule in tied["flagged_by"]]
-        return f"{'a tie' if len(names) == len(RULES) else ' or '.join(names)} at {size:,}"
+        return "none stands out" if len(names) == len(RULES) else f"it is {' or '.join(names)}"
 
     return (
         f"Of the items that all three methods flag, {real(3)} truly have DIF; of those that just two flag, "
-        f"{real(2)}; of those that just one flags, {real(1)}. The flag rule with the fewest wrong calls "
-        f"is {best(SIZES[0])} per group, {best(SIZES[1])} and {best(SIZES[2])}."
+        f"{real(2)}; of those that just one flags, {real(1)}. Which flag rule makes the fewest wrong calls? "
+        f"At {SIZES[0]} per group {best(SIZES[0])}; at {SIZES[1]} {best(SIZES[1])}; at {SIZES[2]:,} {best(SIZES[2])}."
     )
 
 
@@ -177,7 +177,7 @@ QUESTIONS = {
     "purification": Question(
         "Does purification matter?",
         "Purification takes flagged items out of the score on which examinees are matched. Balanced DIF "
-        "favors each group on half of its items; one-sided DIF always favors the same group. 500 examinees "
+        "favours each group on half of its items; one-sided DIF always favours the same group. 500 examinees "
         "per group.",
         tuple(
             Condition({"direction": direction, "dif_percent": percent}, turn(_design(percent, 500)))
@@ -190,7 +190,7 @@ QUESTIONS = {
     ),
     "non-uniform": Question(
         "How do the methods fare with non-uniform DIF?",
-        "Non-uniform DIF favors one group among weak examinees and the other among strong ones, so the "
+        "Non-uniform DIF favours one group among weak examinees and the other among strong ones, so the "
         "groups' curves cross. A fifth of the items have DIF, with the same area between the curves as in "
         "the paper.",
         tuple(

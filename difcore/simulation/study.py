@@ -1,14 +1,12 @@
 """Runs a study: every condition's replications, in batches, under each of its settings."""
 
-import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from difcore.arrays import Bools
+from difcore.arrays import Bools, thread_pool
 from difcore.counts.sample import Sample
 from difcore.errors import InputError
 from difcore.settings import Settings
@@ -18,7 +16,7 @@ from difcore.simulation.outcome import VERDICT, Outcome
 MAX_REPLICATIONS = 10_000
 MAX_WORK = 10**10  # in the units of _work: a few minutes
 WORK_AT_ONCE = 6_000_000
-MAX_THREADS = 4  # the rest would wait for Python's lock
+
 
 Progress = Callable[[float], object]
 Labels = Mapping[str, str | float]
@@ -114,15 +112,12 @@ def simulate(
 
     jobs = [(number, batch) for number, designs in enumerate(series) for batch in _batches(designs)]
     parts: list[list[list[Outcome]]] = [[] for _ in series]
-    pool = ThreadPoolExecutor(threads or min(os.cpu_count() or 1, MAX_THREADS))
-    try:
+    with thread_pool(threads) as pool:
         futures = [pool.submit(analyze, *job) for job in jobs]
         for done, ((number, _), future) in enumerate(zip(jobs, futures, strict=True), start=1):
             parts[number].append(future.result())
             if progress:
                 progress(done / len(jobs))
-    finally:
-        pool.shutdown(cancel_futures=True)
     return [[Outcome.pooled(batches) for batches in zip(*part, strict=True)] for part in parts]
 
 

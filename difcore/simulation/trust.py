@@ -75,7 +75,7 @@ def _check(comparison: Comparison) -> Trust | NotModelled:
     if "lr" in settings.methods and not settings.lr_balance_groups and max(fitted.sizes) * scale > 1.5 * most:
         return NotModelled("has very large, unequal groups that its settings do not balance")
     design = replace(fitted, a=a, b=b, c=c, shift=shift, sizes=(reference, focal))
-    eligible = ~comparison.items["item"].isin(comparison.not_in_anchor).to_numpy()[analyzed]
+    eligible = comparison.eligible[analyzed]
     replications = max(ITEMS_PER_RUN // len(a), 12)
     false_flags, moderate, large = error_rates(design, settings, replications, eligible=eligible)
     needed = _size_needed(design, moderate, settings, replications, eligible)

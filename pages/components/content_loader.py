@@ -120,10 +120,7 @@ def _brief(value: Any) -> str:
 
 def _removal(test: Test) -> None:
     def remove(review: Review) -> Review:
-        content = review.test(test.id).content
-        return review.with_test(
-            test.id, content={item: content[item] for item in content if item not in chosen}
-        )
+        return review.without_content(test.id, chosen)
 
     with st.popover("Remove content", type="tertiary", key=state.key("content removal", test.id)):
         chosen = st.multiselect(

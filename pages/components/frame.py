@@ -1,5 +1,7 @@
 """What surrounds every page."""
 
+from pathlib import Path
+
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
@@ -8,14 +10,25 @@ from pages.components import state
 from pages.style.sheets import stylesheet
 from pages.style.text import markdown_safe
 
+SCRIPT = Path(__file__).with_name("frame.js").read_text("utf-8")
+
 
 def run(page: StreamlitPage) -> None:
     st.html(f"<style>{stylesheet('app', 'items')}</style>")
+    with st.container(key="frame"):
+        st.html(f"<script>{SCRIPT}</script>", unsafe_allow_javascript=True)
+        st.button("Reconnect")
     state.refresh()
+    if unsaved := state.unsaved():
+        with st.container(key="unsaved", horizontal=True, vertical_alignment="center", wrap=False):
+            st.error(markdown_safe(unsaved))
+            st.button("Dismiss", on_click=state.dismiss_unsaved)
     try:
         page.run()
     except InputError as error:
         st.error(markdown_safe(str(error)))
+    if state.unsaved() != unsaved:
+        st.rerun()
 
 
 def apologize(error: Exception) -> bool:

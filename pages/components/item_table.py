@@ -22,6 +22,7 @@ from pages.style.wording import (
     direction_unclear,
     highest_class,
     note,
+    verdict_words,
 )
 
 GRID_ROWS = 40
@@ -149,7 +150,7 @@ def _plain(case: Case, row: Row) -> dict[str, Any]:
     unclear = direction_unclear(row)
     return {
         "Item": row["item"],
-        "Verdict": VERDICT_WORDS[row["verdict"]],
+        "Verdict": verdict_words(row),
         **{
             SHORT_NAMES[method]: row[f"{method}_class"] or DASH for method in case.comparison.settings.methods
         },

@@ -1,6 +1,7 @@
 """The parts of the Item page."""
 
 import math
+import re
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from pages.reports import html
 from pages.style import reasons as explained
 from pages.style.numbers import decimal, percent
 from pages.style.text import markdown_safe, shortened
-from pages.style.wording import CLASS_WORDS, LETTERS_EXPLAINED, VERDICT_WORDS, item_sentence
+from pages.style.wording import CLASS_WORDS, LETTERS_EXPLAINED, item_sentence, verdict_words
 
 BANDS = {"Fine": 60, "Wider": 16, "Widest": 7}  # the most points on a curve
 GRID_PAGE = 12
@@ -39,7 +40,7 @@ def navigator(case: Case, item: str) -> str | None:
             st.button(
                 label, on_click=move, args=[order[there]], disabled=there == here, icon=f":material/{icon}:"
             )
-        names = {name: f"{name} · {VERDICT_WORDS[row['verdict']]}" for name, row in rows.items()}
+        names = {name: f"{name} · {verdict_words(row)}" for name, row in rows.items()}
         widgets.bound(
             st.selectbox,
             "Item",
@@ -89,7 +90,7 @@ def curves_with_options(case: Case, item: str) -> int:
 def facts(case: Case, item: str) -> None:
     comparison, position = case.comparison, case.comparison.positions[item]
     row, omits = comparison.rows[item], case.findings.omit_rates
-    table = {"": list(case.names), "Saw the item": [f"{size:,}" for size in comparison.counts.seen[position]]}
+    table = {"": list(case.names), "Examinees": [f"{size:,}" for size in comparison.counts.seen[position]]}
     if np.nansum(omits):
         table["Left it blank"] = [percent(rate, 1) for rate in omits[position]]
     widgets.table(pd.DataFrame(table))
@@ -108,6 +109,8 @@ def facts(case: Case, item: str) -> None:
         said.append(f"It is {role} the other items' matching score.")
     widgets.say(" ".join(said), "aside")
     widgets.say(row["note"] if row["verdict"] != "not analyzed" else "", "caution")
+    named = re.compile(rf"(?<![\w.]){re.escape(item)}(?!\w|\.\w)")
+    widgets.say(" ".join(filter(named.search, case.test.source.notes)), "caution")
 
 
 def letters_explained(case: Case, item: str) -> None:
@@ -169,7 +172,7 @@ def _counts(case: Case, item: str, width: int) -> None:
         columns.append((f"{name}: examinees", [f"{size:,.0f}" for size in people]))
         if binary and as_counted:
             columns.append(("Correct", [f"{right:,.0f}" for right in np.nan_to_num(people * means)]))
-        lowest = 0 if binary else case.test.source.lowest_scores[position]
+        lowest = 0 if binary else counts.lowest[position]
         columns.append(("Proportion" if binary else "Mean score", [decimal(mean + lowest) for mean in means]))
     titles, cells = zip(*columns, strict=True)
     with st.container(height=360, border=False):

@@ -31,8 +31,11 @@ def what_was_read(test: Test) -> None:
         )
         booklets = cases[0].comparison.counts.forms.max() + 1
         design = [f"Matched within {booklets} booklets."] * bool(booklets > 1)
+        design += ["Totals count each item from 0 at its lowest score."] * bool(
+            cases[0].comparison.counts.lowest.any()
+        )
         design += ["Sampling weights are applied."] * source.weighted
-        if source.outside_score:
+        if source.outside_score and cases[0].comparison.counts.outside:
             design.append("Outside matching score: {}, with reliability {:g}.".format(*source.outside_score))
         widgets.say(" ".join([*design, "Reliability is coefficient alpha."]), "aside")
     with scores:

@@ -38,7 +38,7 @@ def recent() -> None:
                 type="tertiary",
                 icon=":material/folder_open:",
             )
-            st.caption(moment(listing.changed), text_alignment="right")
+            st.caption(f"{listing.about}  \n{moment(listing.changed)}", text_alignment="right")
             _delete(listing)
     with st.expander("Open a review file"):
         key = state.key("review file")
@@ -81,7 +81,8 @@ def _copy(review: Review, rows: bool) -> bytes:
     from difcore.review.cases import reviewers_copy
     from difcore.review.file import to_bytes
 
-    return to_bytes(review if rows else reviewers_copy(review))
+    unsigned = replace(review, recorder="")  # whoever opens it decides in their own name
+    return to_bytes(unsigned if rows else reviewers_copy(unsigned))
 
 
 def _delete(listing: library.Listing) -> None:
@@ -89,7 +90,7 @@ def _delete(listing: library.Listing) -> None:
         if listing.elsewhere:
             st.write("Take this review off the list? Its file stays where it is.")
         else:
-            st.write("Delete this review, with its decisions? This can't be undone.")
+            widgets.say(f"Delete {listing.title} ({listing.about})? This can't be undone.")
         action = "Take it off" if listing.elsewhere else "Delete for good"
         st.button(
             action,

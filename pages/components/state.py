@@ -8,12 +8,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 import streamlit as st
 
-from difcore.errors import InputError
+from difcore.errors import InputError, NotSavedError
 from difcore.review import library
 from pages.style.text import markdown_safe
 
@@ -69,15 +70,43 @@ def change(edit: Callable[[Review], Review]) -> bool:
 
     if (before := review()) is None:
         return False
+    name = recorder()
+
+    def signed(stored: Review) -> Review:
+        """The edit is made in this window's name, whoever last gave theirs in another."""
+        nonlocal name
+        edited = _analyzed(edit(replace(stored, recorder=name)))
+        renamed, name = edited.recorder != name, edited.recorder
+        return edited if renamed else replace(edited, recorder=stored.recorder)
+
     try:
-        after = _file(place("review")).update(before, lambda stored: _analyzed(edit(stored)))
+        after = _file(place("review")).update(before, signed)
+    except NotSavedError as error:
+        st.session_state.unsaved = str(error)
+        return False
     except InputError as error:
         st.error(markdown_safe(str(error)))
         return False
-    st.session_state.review = after
+    st.session_state.update(review=after, recorder=name)
     if (changes := verdict_changes(before, after)) is not None:
         st.session_state.changes = changes
     return True
+
+
+def unsaved() -> str:
+    """Why a change was not saved. It stays on screen until dismissed, whatever keys follow."""
+    return str(st.session_state.get("unsaved", ""))
+
+
+def dismiss_unsaved() -> None:
+    st.session_state.unsaved = ""
+
+
+def recorder() -> str:
+    """Who is at this window: the name typed here, or else the one that the review had when first asked."""
+    if not st.session_state.get("recorder"):
+        st.session_state.recorder = require_review().recorder
+    return str(st.session_state.recorder)
 
 
 def take_verdict_changes() -> tuple[VerdictChange, ...] | None:
@@ -117,7 +146,7 @@ def delete_review(review_id: str) -> None:
 
 
 def close() -> None:
-    st.session_state.update(review=None, place={})
+    st.session_state.update(review=None, place={}, recorder="")
     st.session_state.pop("changes", None)
 
 
@@ -128,9 +157,12 @@ def cases() -> tuple[Case, ...]:
 
 
 def case() -> Case:
-    """The comparison that the switcher shows."""
+    """The comparison that the switcher shows: at first, the first with enough examinees."""
     every = cases()
-    return next((each for each in every if case_id(each) == place("comparison")), every[0])
+    analyzed = (
+        each for each in every if min(each.comparison.run.sizes) >= each.comparison.settings.min_group
+    )
+    return next((each for each in every if case_id(each) == place("comparison")), next(analyzed, every[0]))
 
 
 def case_id(case: Case) -> str:

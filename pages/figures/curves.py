@@ -26,7 +26,7 @@ def curves(
     """`width` is the number of score levels in a band."""
     counts, position = case.comparison.counts, case.comparison.positions[item]
     points = int(counts.ranges[position])
-    lowest = case.test.source.lowest_scores[position] if points > 1 else 0
+    lowest = int(counts.lowest[position]) if points > 1 else 0
     traces = _groups(case, item_curves(counts, position, width), font, lowest, joined=not fitted)
     if fitted:
         for means, slot in zip(fitted_means(counts, position), case.slots, strict=True):
@@ -72,6 +72,7 @@ def band_names(bands: Curves) -> list[str]:
 def _score_axis(case: Case) -> dict[str, Any]:
     counts, outside = case.comparison.counts, case.test.source.outside_score
     title = "Score in own booklet" if counts.forms.max() > 0 else "Matching score"
+    title += ", each item from 0" * bool(counts.lowest.any())
     return axis(
         plotly_safe(outside[0], 40) if counts.outside and outside else title, showgrid=False, ticks="outside"
     )

@@ -235,7 +235,7 @@ def bundle_effects(case: Case) -> go.Figure:
             ticktext=names,
             range=[-0.5, len(bundles) - 0.5],
         ),
-        yaxis=axis("SIBTEST β, in points", range=[-reach, reach]),
+        yaxis=axis("SIBTEST β per item, sign reversed", range=[-reach, reach]),
         shapes=[rule(y=0), *(rule(x=column + 0.5, color=colors.GRID) for column in range(len(bundles) - 1))],
         annotations=ends(safe_names(case), case.slots),
     )

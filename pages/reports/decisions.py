@@ -1,6 +1,7 @@
 """Decisions in words, and as tables to download."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 
 import pandas as pd
@@ -31,7 +32,7 @@ def results(test: Test, every: Sequence[Figures]) -> list[str]:
 
 
 def expectation(entry: Entry) -> str:
-    if (expected := entry.test.expectations.get(entry.item)) is None:
+    if (expected := entry.expectation) is None:
         return ""
     if expected.favors:
         return f"Easier for {entry.test.group_name(expected.pair.group, expected.favors)}"
@@ -79,7 +80,7 @@ def _names(test: Test, pair: Pair) -> tuple[str, str]:
 
 
 def _line(test: Test, figures: Figures) -> str:
-    pair, words, numbers = figures.pair, figures.words, figures.numbers
+    pair, words, numbers = figures.pair, figures.words, defaultdict(lambda: math.nan, figures.numbers)
     reference, focal = _names(test, pair)
     verdict = VERDICT_WORDS[words["verdict"]].lower()
     if words["favors"]:

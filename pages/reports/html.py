@@ -12,7 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from difcore.review.cases import Case
-from difcore.review.content import Image, Version
+from difcore.review.content import Image, Version, version_key
 from difcore.review.content_names import version_name
 from difcore.review.model import Test
 from pages.style import colors
@@ -85,7 +85,7 @@ def versions(test: Test, item: str, cases: Sequence[Case]) -> list[ShownVersion]
     every = test.content[item].versions if item in test.content else {}
     slots: dict[str, int] = {}
     for case in cases:
-        keys = [test.version_key(case.pair.group, label) for label in (case.pair.reference, case.pair.focal)]
+        keys = [version_key(case.pair.group, label) for label in (case.pair.reference, case.pair.focal)]
         if every.keys() & keys:
             slots.update(zip(keys, case.slots, strict=True))
     seen = dict.fromkeys(key if key in every else "" for key in slots) or every

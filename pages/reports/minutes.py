@@ -18,6 +18,7 @@ from pages.style.simulation import trust_sentence
 EVENT_WORDS = {
     "unlocked": "Settings unlocked",
     "data replaced": "Data replaced",
+    "comparisons changed": "Comparisons changed",
     "finalized": "Minutes finalized",
 }
 
@@ -76,9 +77,7 @@ def amendments(review: Review) -> list[Amendment]:
 def minutes(current: Review, *, item_text: bool = True) -> str:
     review = current.filed or current
     every, record = cases(review), minutes_of(current)
-    outdated = [
-        entry for entry in agenda(current) if entry.decision and entry.on_earlier_results(entry.decision)
-    ]
+    outdated = [entry for entry in agenda(current) if entry.outdated]
     on_agenda = {minute.entry.key for minute in record}
     several_methods = len(review.settings.methods) > 1
     shares = tables.agreement_shares(every) if several_methods else {}

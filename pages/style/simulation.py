@@ -79,9 +79,10 @@ def _size_needed(trust: Trust) -> str:
         return (
             f"Even {MAX_SMALLER:,} examinees in each group would not catch moderate DIF four times in five."
         )
+    why = " On this test moderate DIF lies close to the cut-offs, so more examinees help only slowly."
     return (
         f"Catching moderate DIF four times in five takes about {trust.size_needed:,} examinees in each group."
-    )
+    ) + why * (trust.size_needed > 1500)
 
 
 def paper_table(table: pd.DataFrame, rate: str) -> pd.DataFrame:
@@ -115,12 +116,13 @@ def own_table(rates: pd.DataFrame) -> pd.DataFrame:
 def own_sentence(rates: pd.DataFrame, scenario: Scenario) -> str:
     verdicts = rates[rates["method"] == VERDICT]
     best = verdicts.sort_values("wrong_calls", kind="stable").iloc[0]
-    make = "make the fewest wrong calls:" if len(verdicts) > 1 else "make"
+    others = verdicts.drop(best.name)
+    clear_lead = len(others) and (others["wrong_calls_low"] > best["wrong_calls_high"]).all()
     return (
-        f"On tests of {scenario.length} items, {scenario.dif_items} with DIF, the settings "
-        f"“{best['settings']}” {make} {best['false_flags']:.1f} false flags and {best['missed']:.1f} misses "
-        "per test."
-    )
+        f"On tests of {scenario.length} items, {scenario.dif_items} with DIF, the settings “{best['settings']}” "
+        f"make{' the fewest wrong calls:' if clear_lead else ''} {best['false_flags']:.1f} false flags and "
+        f"{best['missed']:.1f} misses per test."
+    ) + " This run can't tell that from the next best." * bool(len(others) and not clear_lead)
 
 
 def _with_intervals(rows: pd.DataFrame, rate: str) -> list[str]:

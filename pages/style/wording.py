@@ -18,6 +18,7 @@ VERDICT_WORDS = {
     "not analyzed": "Not analyzed",
     "clear": "Clear",
 }
+SPARED = "Large DIF not ruled out"
 PRESET_NAMES = {"recommended": "Recommended", "papers": "As in the papers", "ets": "ETS"}
 OUTCOME_WORDS = {"keep": "Keep", "revise": "Revise", "remove": "Remove", "defer": "Defer", "undo": "Undone"}
 LETTERS_EXPLAINED = "A is a negligible or unproven difference, B a moderate one, C a large one."
@@ -27,6 +28,12 @@ def highest_class(row: Row) -> str:
     return str(max(row[f"{method}_class"] for method in METHODS))
 
 
+def verdict_words(row: Row) -> str:
+    """An item that the flag rule spares can be inconclusive with any number of examinees."""
+    spared = row["verdict"] == "inconclusive" and highest_class(row) > "A"
+    return SPARED if spared else VERDICT_WORDS[row["verdict"]]
+
+
 def direction_unclear(row: Row) -> bool:
     return bool(row["verdict"] == "flagged" and not row["favors"])
 
@@ -34,10 +41,12 @@ def direction_unclear(row: Row) -> bool:
 def summary(case: Case) -> str:
     comparison, total = case.comparison, len(case.comparison.rows)
     favors = Counter(comparison.rows[item]["favors"] for item in comparison.flagged)
-    unsure, skipped = (len(comparison.with_verdict(verdict)) for verdict in ("inconclusive", "not analyzed"))
+    words = Counter(map(verdict_words, comparison.rows.values()))
+    unsure, skipped = words[VERDICT_WORDS["inconclusive"]], words[VERDICT_WORDS["not analyzed"]]
     items = counted(total, "item")
     if skipped == total:
-        return f"None of the {items} could be analyzed for {listed(case.names)}."
+        why = note(case, next(iter(comparison.rows.values())))
+        return f"None of the {items} could be analyzed for {listed(case.names)}. {why}"
     if flagged := favors.total():
         counts = {1: "it is"} if flagged == 1 else {flagged: "all are"}
         ways = [
@@ -49,6 +58,7 @@ def summary(case: Case) -> str:
     else:
         sentence = f"None of the {items} is flagged for {listed(case.names)}"
     rest = [f"for {unsure} there are too few examinees to tell"] * bool(unsure)
+    rest += [f"for {words[SPARED]} large DIF is not ruled out"] * bool(words[SPARED])
     rest += [f"{skipped} could not be analyzed"] * bool(skipped)
     return f"{sentence}; {listed(rest)}." if rest else f"{sentence}."
 
@@ -57,12 +67,20 @@ def item_sentence(case: Case, item: str) -> str:
     row, (reference, focal), both = case.comparison.rows[item], case.names, listed(case.names)
     if row["verdict"] == "not analyzed":
         return f"{item} was not analyzed. {note(case, row)}"
+    if row["verdict"] != "flagged" and highest_class(row) > "A":
+        unsure = ", and large DIF is not ruled out" * (row["verdict"] == "inconclusive")
+        return (
+            f"{item} is not flagged under the chosen rule, though a method sees a gap between {both}{unsure}."
+        )
+    if row["verdict"] != "flagged" and row["lr_nonuniform_class"] > "A":
+        unsure = " There are too few examinees to tell whether it differs overall." * (
+            row["verdict"] == "inconclusive"
+        )
+        return f"{item} is not flagged, but the gap between {both} changes with the score: see the curves.{unsure}"
     if row["verdict"] == "inconclusive":
         return (
             f"{item} is not flagged, but there are too few examinees to tell whether it differs for {both}."
         )
-    if row["verdict"] == "clear" and highest_class(row) > "A":
-        return f"{item} is not flagged under the chosen rule, though a method sees a gap between {both}."
     if row["verdict"] == "clear":
         return f"{item} is clear: among examinees with the same score, {both} do about as well on it."
     if not row["severity"]:

@@ -24,11 +24,11 @@ def test_content_is_added_replaced_on_request_and_removed():
     app.run().file_uploader[0].upload("items.csv", table).run()
     assert 'No item of this test is named "Q99"' in text_of(app)
     assert "Q1, French, text Combien font 48 + 37 ? Nouveau" in text_of(app)
-    french = content()["Q1"].versions["French"]
+    french = content()["Q1"].versions["language=French"]
     assert (french.passage, french.text[:7]) == ("Lis ceci", "Combien")
 
     widget(app.button, "Use the new ones").click().run()
-    assert content()["Q1"].versions["French"].text == "Nouveau"
+    assert content()["Q1"].versions["language=French"].text == "Nouveau"
 
     app.multiselect[0].select("Q1").run()
     widget(app.button, "Remove for good").click().run()

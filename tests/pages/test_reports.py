@@ -165,7 +165,7 @@ def test_versions_belong_to_one_group_column():
     assert 'No group is named "1"' in delivery.notes[0]
     test = replace(test, content=merge(test, delivery.pieces)[0])
     by_gender = cases(Review("Review", (test,)))[1]
-    assert [shown.name for shown in versions(test, "Q7", [by_gender])] == ["language 1", "language 2"]
+    assert [shown.name for shown in versions(test, "Q7", [by_gender])] == ["language=1", "language=2"]
 
 
 def test_new_data_marks_decisions_and_is_recorded():

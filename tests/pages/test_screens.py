@@ -132,6 +132,22 @@ def test_the_second_of_two_tabs_is_told_and_keeps_what_it_typed():
     assert [each.outcome for each in stored(first).tests[0].decisions["Q7"]] == ["keep"]
 
 
+def test_each_window_decides_in_its_own_name_and_a_refused_draft_overwrites_nothing():
+    first = open_page("meeting", replace(example_review(), recorder="Chair"))
+    second = open_page("meeting", **first.session_state.place)
+    widget(second.text_input, "Recorded by").set_value("Secretary").run()
+    for app in (first, second):
+        widget(app.button, "Start the meeting").click().run()
+    widget(first.text_input, "Reason").set_value("first").run()
+    widget(second.text_input, "Reason").set_value("second").run()
+    assert "Yours was: second" in second.toast[0].value
+    widget(second.button, "Next").click().run()
+    assert "Not saved" in text_of(second)
+    widget(first.button, "Keep").click().run()
+    (decision,) = stored(first).tests[0].decisions["Q7"]
+    assert (decision.entered_by, decision.grounds.reason) == ("Chair", "first")
+
+
 @st.composite
 def odd_reviews(draw):
     """Small, lopsided and degenerate."""

@@ -84,4 +84,4 @@ def test_a_bad_design_is_refused_before_it_runs(label, value, said):
     app = part("A study of your own")
     widget(app.number_input, label).set_value(value).run()
     assert said in text_of(app)
-    assert all(button.disabled for button in app.button)
+    assert all(button.disabled for button in app.button if button.label != "Reconnect")

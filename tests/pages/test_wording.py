@@ -1,7 +1,9 @@
 """Words never contradict numbers."""
 
+import numpy as np
 import pytest
 
+from difcore import Settings
 from difcore.explain import reasons
 from difcore.review.cases import cases
 from difcore.review.example import example_review
@@ -46,6 +48,16 @@ def test_an_inconclusive_item_is_never_called_clear():
     (case,) = cases(example_review())[:1]
     assert "too few examinees to tell" in wording.item_sentence(case, "Q3")
     assert wording.summary(case).endswith("for 1 there are too few examinees to tell.")
+
+
+def test_an_unflagged_item_with_a_gap_is_not_said_to_work_alike():
+    frame = responses((3000, 3000), 25, gap=0, harder={2: 0.9})
+    steepness = np.where(frame.group == "F", 0.5, 3)
+    frame["Q1"] = (np.random.default_rng(1).logistic(size=len(frame)) < steepness * frame.ability) * 1
+    (case,) = cases(review_of(frame).with_settings(Settings(flag_rule="lr", lr_b=0.9, lr_c=0.9)))
+    assert "large DIF is not ruled out" in wording.item_sentence(case, "Q2")
+    assert "too few" not in wording.summary(case)
+    assert "changes with the score" in wording.item_sentence(cases(review_of(frame))[0], "Q1")
 
 
 def test_a_disagreement_says_what_made_the_difference():

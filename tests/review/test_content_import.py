@@ -35,7 +35,9 @@ def load(test, *files, overwrite=False):
 
 
 def pixels(test, item, version=""):
-    return PIL.Image.open(io.BytesIO(test.content[item].versions[version].image.data))
+    return PIL.Image.open(
+        io.BytesIO(test.content[item].versions[version and f"language={version}"].image.data)
+    )
 
 
 AWKWARD = Version(
@@ -52,7 +54,7 @@ AWKWARD = Version(
 def test_the_template_loads_back_to_the_same_content(suffix, into):
     content = FULL.content | {
         "Q1": ItemContent({"": AWKWARD}, "+ and −"),
-        "Q2": ItemContent({"": AWKWARD, "French": replace(AWKWARD, text="Autre")}),
+        "Q2": ItemContent({"": AWKWARD, "language=French": replace(AWKWARD, text="Autre")}),
     }
     test = replace(FULL, content=content, group_names={"language": {"French": "Français"}})
     frame = template(test)
@@ -104,8 +106,8 @@ def test_tables_as_people_type_them(text):
 def test_versions_in_rows_or_columns_by_label_or_name(text):
     loaded, notes, _ = load(replace(BARE, group_names={"language": {"French": "Français"}}), table(text))
     assert loaded.content["Q1"].versions == {
-        "English": Version(text="One", key="A"),
-        "French": Version(text="Un", key="A"),
+        "language=English": Version(text="One", key="A"),
+        "language=French": Version(text="Un", key="A"),
     }
     assert not notes
 
@@ -154,18 +156,18 @@ def test_text_and_images_add_up_in_either_order():
     assert load(load(BARE, *pictures)[0], text)[0].content == together.content
     assert load(load(load(BARE, text)[0], pictures[1])[0], pictures[0])[0].content == together.content
     assert [each.text for each in together.content["Q1"].versions.values() if each.text == "Un"] == ["Un"]
-    assert set(together.content["Q1"].versions) == {"English", "French"}
+    assert set(together.content["Q1"].versions) == {"language=English", "language=French"}
     assert pixels(together, "Q1", "English").getpixel((0, 0)) == (255, 0, 0)
     assert pixels(together, "Q1", "French").getpixel((0, 0)) == (0, 0, 255)
 
 
 def test_a_second_table_replaces_nothing_unasked():
     second = table("item,version,text,passage\nQ1,French,Nouveau,Lis ceci")
-    old = FULL.content["Q1"].versions["French"]
+    old = FULL.content["Q1"].versions["language=French"]
     kept, _, clashes = load(FULL, second)
-    assert kept.content["Q1"].versions["French"] == replace(old, passage="Lis ceci")
+    assert kept.content["Q1"].versions["language=French"] == replace(old, passage="Lis ceci")
     assert [(each.present, each.piece.value) for each in clashes] == [(old.text, "Nouveau")]
-    assert load(FULL, second, overwrite=True)[0].content["Q1"].versions["French"].text == "Nouveau"
+    assert load(FULL, second, overwrite=True)[0].content["Q1"].versions["language=French"].text == "Nouveau"
 
 
 def test_an_item_given_twice_is_a_clash():
@@ -194,4 +196,4 @@ def test_images_come_out_small_upright_and_bare():
 
 def test_a_reviewers_copy_takes_content():
     copy = replace(reviewers_copy(REVIEW).tests[0], content={})
-    assert list(load(copy, image("Q1_French.png"))[0].content["Q1"].versions) == ["French"]
+    assert list(load(copy, image("Q1_French.png"))[0].content["Q1"].versions) == ["language=French"]

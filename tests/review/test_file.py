@@ -49,11 +49,8 @@ def test_a_review_comes_back_as_it_was(example):
     np.testing.assert_array_equal(
         loaded.tests[0].responses.choices.codes, review.tests[0].responses.choices.codes
     )
-    assert repr(loaded.tests[0].decisions["Q7"][0].figures) == repr(
-        review.tests[0].decisions["Q7"][0].figures
-    )
-    assert loaded.tests[0].decisions["Q7"][0].grounds == review.tests[0].decisions["Q7"][0].grounds
-    bare = {"responses": None, "decisions": {}}
+
+    bare = {"responses": None}
     assert loaded.with_test(review.tests[0].id, **bare) == review.with_test(review.tests[0].id, **bare)
 
 
@@ -81,8 +78,8 @@ from tests.review.test_file import deciding
 file = ReviewFile(Path(sys.argv[1]))
 {before}
 try:
-    for _ in range(2000):
-        file.update(file.load(), deciding(0, "keep", "x" * 20_000))
+    for number in range(2000):
+        file.update(file.load(), deciding(0, "keep", str(number) * 5000))
         print("saved", flush=True)
 except InputError as error:
     print(error)
@@ -120,13 +117,35 @@ def test_a_full_disk_is_reported_and_loses_nothing(example):
     assert len(outcomes(path)["Q7"]) == len(confirmed) > 0
 
 
+def test_a_file_replaced_on_disk_is_read_anew(example):
+    file = ReviewFile(saved(deciding(0, "keep")(example)))
+    file.load()
+    shutil.copy(saved(deciding(0, "remove")(example)), file.path)
+    file.update(file.load(), deciding(0, "defer"))
+    assert outcomes(file.path) == {"Q7": ["remove", "defer"]}
+
+
+def test_a_history_decoded_afresh_is_no_conflict(example):
+    path = saved(deciding(0, "keep")(example))
+    ReviewFile(path).update(ReviewFile(path).load(), deciding(0, "defer"))
+    assert outcomes(path) == {"Q7": ["keep", "defer"]}
+
+
+@pytest.mark.parametrize("content", [b"", b"item,group\n" * 200])
+def test_another_kind_of_file_is_named_as_such(tmp_path, content):
+    (path := tmp_path / "responses.csv").write_bytes(content)
+    with pytest.raises(InputError, match="not a review file"):
+        library.register(path)
+    assert path.read_bytes() == content
+
+
 def test_a_newer_format_is_refused_untouched(example):
     path = saved(example)
     run_sql(path, "PRAGMA user_version = 2")
     before = path.read_bytes()
     with pytest.raises(InputError, match="newer DIF Review"):
         ReviewFile(path).load()
-    assert "can't be read" in library.recent()[0].title
+    assert "can't be read" in library.recent()[0].about
     assert path.read_bytes() == before
 
 
@@ -150,8 +169,9 @@ def test_a_damaged_or_doctored_file_gets_a_message(example, damage):
 def test_a_reviewers_copy_has_the_results_but_no_rows(example, tmp_path):
     path = tmp_path / "copy.difreview"
     path.write_bytes(to_bytes(reviewers_copy(example)))
-    assert example.tests[0].responses.scores[0, :200].tobytes() in to_bytes(example)
-    assert example.tests[0].responses.scores[0, :200].tobytes() not in path.read_bytes()
+    with closing(sqlite3.connect(path)) as database:
+        stored = database.execute("SELECT DISTINCT field FROM arrays JOIN parts USING (stamp)").fetchall()
+        assert (stored, database.execute("PRAGMA freelist_count").fetchone()) == ([("stored",)], (0,))
     file = ReviewFile(path)
     copy = file.load()
     assert copy.tests[0].responses is None

@@ -8,6 +8,7 @@ from difcore.agreement import Share
 from difcore.review import meeting
 from difcore.review.cases import cases, verdict_changes
 from difcore.review.decisions import Grounds
+from difcore.review.file import to_bytes
 from difcore.review.model import Agenda, Test
 
 
@@ -115,3 +116,47 @@ def test_the_first_expectation_stands_and_is_scored(example):
     for item, favors in (("Q7", "English"), ("Q15", ""), ("Q15", "French"), ("Q2", ""), ("Q3", "")):
         review = meeting.expect(review, case, item, favors)
     assert meeting.expectations_met(review) == Share(2, 3)  # Q3 is inconclusive
+
+
+def test_a_withdrawn_expectation_is_not_scored_and_a_late_one_is_not_asked_for(example):
+    review = meeting.undo(
+        meeting.expect(example, cases(example)[0], "Q7", "French"), entry(example, "Q7").key
+    )
+    assert (meeting.expectations_met(review), entry(review, "Q7").statistics_seen) == (Share(0, 0), True)
+    assert entry(meeting.decide(review, entry(review, "Q15"), "keep", Grounds()), "Q15").statistics_seen
+
+
+def test_a_repeat_is_ignored_and_undo_brings_back_the_earlier_reason(example):
+    review = example
+    for outcome, reason in (("keep", "first"), ("keep", "first"), ("remove", "second")):
+        review = meeting.decide(review, entry(review, "Q7"), outcome, Grounds(reason=reason))
+    found = entry(meeting.undo(review, entry(review, "Q7").key), "Q7")
+    assert [each.outcome for each in found.history] == ["keep", "remove", "undo"]
+    assert (found.draft.reason, found.unrecorded) == ("first", False)
+
+
+def test_a_reason_typed_after_deciding_is_recorded_unless_it_would_replace_one(example):
+    review = meeting.decide(example, entry(example, "Q7"), "remove", Grounds())
+    for reason in ("a false friend", "on second thoughts"):
+        review = meeting.complete(review, entry(review, "Q7"), Grounds(reason=reason))
+    found = entry(review, "Q7")
+    assert (found.decision.outcome, found.decision.grounds.reason) == ("remove", "a false friend")
+    assert (found.draft.reason, found.unrecorded) == ("on second thoughts", True)
+
+
+def test_the_lock_covers_the_anchor_and_new_comparisons_are_logged(example):
+    review = meeting.decide(example, entry(example, "Q7"), "keep", Grounds())
+    test = review.tests[0]
+    narrower = replace(test.plan, not_in_anchor=("Q1",))
+    with pytest.raises(InputError, match="locked"):
+        review.with_plan(test.id, narrower)
+    with pytest.raises(InputError, match="locked"):
+        review.replace_data(test.id, replace(test, plan=narrower))
+    fewer = review.with_plan(test.id, replace(test.plan, pairs=test.plan.pairs[:1]))
+    assert [event.kind for event in fewer.events] == ["comparisons changed"]
+
+
+def test_removed_content_leaves_the_finalized_minutes_too(example):
+    final = meeting.finalize(example, "Chair")
+    assert b"font un billion" in to_bytes(final)
+    assert b"font un billion" not in to_bytes(final.without_content(final.tests[0].id, ["Q7"]))

@@ -25,7 +25,7 @@ def test_only_the_interaction_finds_curves_that_cross_in_the_middle():
     middle = power["crossing in the middle"]
     assert middle.drop("lr_nonuniform").max() < 0.2 < 0.4 < middle["lr_nonuniform"]
     assert power["uniform"].drop("lr_nonuniform").min() > 0.7
-    assert f"{middle['lr_nonuniform']:.0%} of these" in sentence
+    assert f"{middle['lr_nonuniform']:.0%} of the second" in sentence
 
 
 def test_agreement_grows_with_the_groups():

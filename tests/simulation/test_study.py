@@ -53,11 +53,11 @@ def test_raising_from_progress_cancels_the_batches_that_wait(monkeypatch):
 @pytest.mark.parametrize(
     ("scenario", "study", "said"),
     [
-        ({"length": 3}, {}, "Items must be from 5 to 200, not 3"),
+        ({"length": 3}, {}, "must be a whole number from 5 to 200, not 3"),
         ({"focal_mean": float("nan")}, {}, "Gap in ability"),
         ({"dif_percent": 101}, {}, "from 0 to 100"),
         ({"dif_percent": 1}, {}, "less than one item"),
-        ({"direction": "up"}, {}, "balanced or one-sided"),
+        ({"direction": "up"}, {}, "one of balanced, one-sided"),
         ({"n_focal": 20}, {}, "at least 30"),
         ({"n_reference": 1_000_000}, {}, "fewer examinees"),
         ({"n_reference": 200_000}, {"replications": 5000}, "at most 1,222 fit"),

@@ -17,9 +17,11 @@ from difcore.review.model import Review
 from pages.components import state, widgets
 from pages.components.meeting import keys
 from pages.style.numbers import moment
+from pages.style.text import markdown_safe
 from pages.style.wording import OUTCOME_WORDS
 
 SHORTCUTS = {"keep": "K", "revise": "V", "remove": "X", "defer": "D"}  # Streamlit keeps R for itself
+FILLED = ":material/check:"
 
 
 class DecisionForm:
@@ -27,37 +29,41 @@ class DecisionForm:
 
     def __init__(self, review: Review, entry: Entry, *, hidden: bool) -> None:
         self.review, self.entry, self.hidden = review, entry, hidden
-        self.draft = entry.test.drafts.get(entry.item, Grounds())
+        self.draft = entry.draft
         self.keys = {name: state.key(name, *entry.key) for name in _fields(self.draft)}
 
     def draw(self, standing: str) -> None:
         self._take_in_draft()
+        tag, revision = (
+            state.short_id(*self.entry.key),
+            self.draft.version + self.draft.wording + self.draft.assignee,
+        )
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             self._choice("cause", "Likely cause", self.review.causes, label_visibility="collapsed", width=260)
             st.text_input(
-                "Reason", placeholder="Reason", label_visibility="collapsed", **self._widget("reason")
+                "Reason",
+                placeholder="Reason (just start typing)",
+                label_visibility="collapsed",
+                live="600ms",
+                **self._widget("reason"),
             )
-            with st.popover("Votes"):
+            with st.popover("Votes", key=f"votes-{tag}", icon=FILLED if self.draft.votes else None):
                 for outcome in OUTCOMES:
                     st.number_input(f"For {outcome}", 0, 999, value=None, **self._widget(outcome))
-            with st.popover("Revision"):
+            with st.popover("Revision", key=f"revision-{tag}", icon=FILLED if revision else None):
                 self._choice("version", "Language version", self._versions())
                 st.text_area("Proposed wording", width=460, **self._widget("wording"))
                 st.text_input("Who will do it", **self._widget("assignee"))
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-            decision, tag = self.entry.decision, state.short_id(*self.entry.key)
+            decision = self.entry.decision
             for outcome in OUTCOMES:
                 look = "primary" if decision and decision.outcome == outcome else "secondary"
                 key, decide = f"decide-{outcome}-{tag}", partial(self._decide, outcome)
                 keys.button(OUTCOME_WORDS[outcome], key, decide, shortcut=SHORTCUTS[outcome], type=look)
             st.html(f'<p class="saved">{html.escape(self._status(standing))}</p>')
-            st.button(
-                "Undo",
-                key=f"undo-{tag}",
-                on_click=self._undo,
-                disabled=decision is None,
-                type="tertiary",
-                icon=":material/undo:",
+            nothing = not (decision or self.entry.expectation)
+            keys.button(
+                "Undo", f"undo-{tag}", self._undo, disabled=nothing, type="tertiary", icon=":material/undo:"
             )
             with st.popover("History", disabled=not self.entry.history, type="tertiary"):
                 widgets.table(self._history())
@@ -65,6 +71,10 @@ class DecisionForm:
     def save_draft(self) -> None:
         if (typed := self._typed()) != self.draft:
             state.change(lambda review: meeting.save_draft(review, self.entry.key, typed))
+
+    def leave(self) -> None:
+        if (typed := self._typed()) != self.draft or self.entry.unrecorded:
+            state.change(lambda review: meeting.complete(review, self.entry, typed))
 
     def _decide(self, outcome: Outcome) -> None:
         typed = self._typed()
@@ -75,8 +85,8 @@ class DecisionForm:
 
     def _status(self, standing: str) -> str:
         if (decision := self.entry.decision) is None:
-            return "No decision yet"
-        if meeting.grounds_for(decision.outcome, self._typed()) != decision.grounds:
+            return f"No decision yet. Recording as {state.recorder()}."
+        if self.entry.unrecorded:
             return f"Saved: {standing}. Press {OUTCOME_WORDS[decision.outcome]} again to record your changes."
         return f"Saved: {standing}, by {decision.entered_by} at {decision.time:%H:%M}"
 
@@ -110,11 +120,17 @@ class DecisionForm:
         st.selectbox(label, offered, index=None, placeholder=label, **self._widget(name), **more)
 
     def _take_in_draft(self) -> None:
-        """Shows the saved draft in each widget that holds no unsaved change."""
+        """Shows the saved draft, but leaves alone what is typed and unsaved unless another window got there first."""
         last = st.session_state.setdefault("drafts last shown", {})
         for name, value in _fields(self.draft).items():
             key = self.keys[name]
-            if key not in st.session_state or value != st.session_state[key] == last.get(key):
+            typed, shown = st.session_state.get(key, ...), last.get(key, value)
+            if typed is ... or value not in (typed, shown):
+                if typed not in (..., shown, "", None):
+                    st.toast(
+                        markdown_safe(f"Another window's entry stands. Yours was: {typed}"),
+                        duration="infinite",
+                    )
                 st.session_state[key] = value
             last[key] = value
 

@@ -1,5 +1,5 @@
 // Streamlit's shortcuts stop while a field has focus, and a key pressed during a rerun can cut off the
-// save before it. So the meeting's keys are caught first, and carried out one at a time.
+// save before it. So the meeting's keys and clicks are caught first, and carried out one at a time.
 (() => {
   if (window.difReviewKeys) return;
   window.difReviewKeys = true;
@@ -8,81 +8,131 @@
     PageDown: "go-next", ArrowRight: "go-next", ArrowDown: "go-next",
     PageUp: "go-previous", ArrowLeft: "go-previous", ArrowUp: "go-previous",
   };
-  const ANSWERS = {
-    k: "decide-keep", v: "decide-revise", x: "decide-remove", d: "decide-defer",
-    1: "expect-1", 2: "expect-2", 3: "expect-3",
-  };
-  const pause = () => new Promise((resolve) => setTimeout(resolve, 4));
+  const DECISIONS = { k: "decide-keep", v: "decide-revise", x: "decide-remove", d: "decide-defer" };
+  const LONE_LETTER = 300; // ms: a letter decides only if no other follows it, as in a word
+  const STILL_TYPING = 1500;
+
+  const find = (key, inside) => document.querySelector(`[class*="st-key-${key}"] ${inside}`);
   const running = () => document.querySelector("[data-testid=stApp]").dataset.testScriptState !== "notRunning";
   const presses = () => document.querySelector(".presses")?.textContent;
+  const since = (time) => performance.now() - time;
+  const waiting = { moves: 0, letters: 0 };
   let queue = Promise.resolve();
+  let held = null;
+  let typedAt = -Infinity;
+  let caretAt = -Infinity;
 
   async function until(done) {
     const start = performance.now();
-    do await pause();
-    while (!done() && performance.now() - start < 10000);
+    do await new Promise((resolve) => setTimeout(resolve, 2));
+    while (!done() && since(start) < 10000);
   }
 
   function press(name) {
+    const moves = name.startsWith("go-");
+    waiting.moves += moves;
     document.activeElement?.blur();
     queue = queue.then(async () => {
+      document.activeElement?.blur();
       await until(() => !running());
-      const button = document.querySelector(`[class*="st-key-${name}"] button:enabled`);
-      if (!button) return;
       const before = presses();
-      button.click();
-      await until(() => presses() !== before);
+      const button = find(name, "button:enabled");
+      button?.click();
+      await until(() => !button || presses() !== before);
+      waiting.moves -= moves;
     });
   }
 
-  // In text, an arrow moves the caret until it has nowhere further to go.
-  function editsText(event) {
+  // Words typed outside any field go into the reason.
+  function type(text) {
+    typedAt = performance.now();
+    waiting.letters += 1;
+    queue = queue.then(() => {
+      const reason = find("reason", "input");
+      if (reason && document.activeElement !== reason) {
+        reason.focus();
+        reason.setSelectionRange(reason.value.length, reason.value.length);
+      }
+      document.execCommand("insertText", false, text);
+      waiting.letters -= 1;
+    });
+  }
+
+  function release(asText) {
+    if (!held) return;
+    clearTimeout(held.timer);
+    if (asText) type(held.key);
+    else press(DECISIONS[held.key.toLowerCase()]);
+    held = null;
+  }
+
+  // In a field, an arrow is for the caret unless it has nowhere to go and was not just being moved.
+  function movesCaret(event) {
     const field = event.target;
-    if (field.getAttribute("aria-expanded") === "true" && field.role === "combobox") return true;
-    if (field.role === "combobox" || field.selectionStart == null) return false;
+    if (field.role === "combobox") return field.getAttribute("aria-expanded") === "true";
+    if (field.type === "number") return /Left|Right/.test(event.key) && since(Math.max(typedAt, caretAt)) < STILL_TYPING;
     const end = MOVES[event.key] === "go-next" ? field.value.length : 0;
-    return event.repeat || event.shiftKey || field.selectionStart !== end || field.selectionEnd !== end;
+    return event.shiftKey || since(caretAt) < STILL_TYPING || field.selectionStart !== end || field.selectionEnd !== end;
+  }
+
+  // Returns true for a key that it has dealt with.
+  function take(event) {
+    const { key, target: field } = event;
+    const inField = field.matches("input, textarea");
+    if (MOVES[key]) {
+      if (inField && key.startsWith("Arrow") && movesCaret(event)) {
+        caretAt = performance.now();
+        return false;
+      }
+      release(false);
+      if (!event.repeat) press(MOVES[key]);
+      return true;
+    }
+    if (key === "Escape" || (key === "Enter" && field.matches("input"))) {
+      typedAt = -Infinity;
+      if (field.role === "combobox") setTimeout(() => field.blur()); // once the list has taken the key
+      else if (inField) field.blur();
+      return false;
+    }
+    if (key.length > 1) return false;
+    if (inField && !waiting.letters) {
+      typedAt = performance.now();
+      return false;
+    }
+    const inWord = held || waiting.letters || since(typedAt) < STILL_TYPING;
+    if (event.repeat) return true;
+    if (!inWord && key === " ") return false;
+    if (!inWord && /\d/.test(key)) press(`expect-${key}`);
+    else if (!inWord && DECISIONS[key.toLowerCase()]) held = { key, timer: setTimeout(release, LONE_LETTER) };
+    else {
+      release(true);
+      type(key);
+    }
+    return true;
+  }
+
+  function stop(event) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
   }
 
   window.addEventListener("keydown", (event) => {
-    if (!document.querySelector(".st-key-stage") || event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-    const field = event.target;
-    const typing = field.matches("input, textarea");
-    let name = MOVES[event.key];
-    if (name && event.key.startsWith("Arrow") && editsText(event)) return;
-    if (typing && (event.key === "Escape" || (event.key === "Enter" && field.matches("input")))) {
-      if (field.role === "combobox") setTimeout(() => field.blur()); // once the list has taken the key
-      else field.blur();
-      return;
-    }
-    name ??= typing ? null : ANSWERS[event.key.toLowerCase()];
-    if (!name) return;
-    event.preventDefault();
-    event.stopImmediatePropagation();
-    if (!event.repeat) press(name);
+    const plain = !(event.ctrlKey || event.metaKey || event.altKey || event.isComposing);
+    if (plain && find("stage", "*") && take(event)) stop(event);
   }, true);
 
-  // After a choice from a list, the letters decide again instead of searching the list.
   window.addEventListener("click", (event) => {
-    if (document.querySelector(".st-key-stage") && event.target.closest("[role=option]")) {
-      setTimeout(() => document.activeElement?.blur(), 50);
+    if (!event.isTrusted || !find("stage", "*")) return;
+    release(false);
+    typedAt = -Infinity;
+    const keyed = event.target.closest("button")?.closest("[class*=st-key-]");
+    const name = keyed?.className.match(/st-key-(go-\w+|decide-\w+|expect-\d|undo)/)?.[1];
+    if (name) {
+      stop(event);
+      // While the next item is on its way, a click was aimed at neither it nor the last.
+      if (name.startsWith("go-") || !waiting.moves) press(name);
+    } else if (event.target.closest("[role=option]")) {
+      setTimeout(() => document.activeElement?.blur(), 50); // letters then decide, and don't search the list
     }
   }, true);
-
-  // A long item shrinks until it fits.
-  let fitted = "";
-  function fit() {
-    const frame = document.querySelector(".st-key-item-content");
-    const content = frame?.querySelector(".content");
-    const now = content && `${frame.clientWidth} ${frame.clientHeight} ${content.scrollHeight} ${content.style.fontSize}`;
-    if (!content || now === fitted) return;
-    for (let size = 1.3; size > 0.68; size -= 0.05) {
-      content.style.fontSize = `${size}rem`;
-      if (frame.scrollHeight <= frame.clientHeight) break;
-    }
-    fitted = `${frame.clientWidth} ${frame.clientHeight} ${content.scrollHeight} ${content.style.fontSize}`;
-  }
-  new MutationObserver(() => requestAnimationFrame(fit)).observe(document.body, { childList: true, subtree: true });
-  window.addEventListener("resize", fit);
-  document.addEventListener("load", fit, true);
 })();

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-SCRIPT = Path(__file__).with_name("keys.js").read_text("utf-8")
+SCRIPT = "".join(Path(__file__).with_name(name).read_text("utf-8") for name in ("keys.js", "fit.js"))
 
 
 def button(label: str, key: str, action: Callable[[], object], **options: Any) -> None:

@@ -12,7 +12,7 @@ import streamlit as st
 from difcore.review.meeting import Entry, expectations_met, progress
 from difcore.review.model import Agenda, ItemKey, Review
 from pages.components import state, widgets
-from pages.components.meeting.present import entry_id, hidden, item_name, standing_words
+from pages.components.meeting.present import entry_id, hidden, standing_words
 from pages.reports import html as pieces
 from pages.style.wording import comparisons
 
@@ -57,7 +57,7 @@ def _start(review: Review, entries: Sequence[Entry]) -> None:
 
 
 def _present(entry: Entry) -> None:
-    if state.require_review().recorder:
+    if state.recorder():
         state.move(meeting=entry_id(entry))
     else:
         st.error("Each decision records who entered it. Type your name under “Recorded by” first.")
@@ -71,8 +71,14 @@ def _row(review: Review, entries: Sequence[Entry], position: int) -> None:
         about = ""
     elif entry.cases:
         letters = pieces.letters(entry.cases[0], entry.item)
-    status = "Skipped" if entry.skipped else standing_words(entry)
-    name, about, status = map(html.escape, (f"{position + 1}. {item_name(review, entry)}", about, status))
+    status = (
+        "Skipped"
+        if entry.skipped
+        else standing_words(entry) + ", with changes not recorded" * entry.unrecorded
+    )
+    name, about, status = map(
+        html.escape, (f"{position + 1}. {review.qualified(entry.test, entry.item)}", about, status)
+    )
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
         st.html(
             f'<div class="agenda-row{" skipped" * entry.skipped}"><div><b>{name}</b> '
@@ -97,7 +103,7 @@ def _row(review: Review, entries: Sequence[Entry], position: int) -> None:
 def _sources(review: Review, entries: Sequence[Entry]) -> None:
     listed_already = {entry.key for entry in entries}
     others = {
-        (test.id, item): f"{test.name}: " * (len(review.tests) > 1) + item
+        (test.id, item): review.qualified(test, item)
         for test in review.tests
         for item in test.source.items
         if (test.id, item) not in listed_already
@@ -125,13 +131,14 @@ def _people(review: Review) -> None:
         return lambda entered: state.change(lambda stored: replace(stored, **{name: read(entered)}))
 
     widgets.bound(
-        st.text_input, "Recorded by", review.recorder, setter("recorder", str.strip), placeholder="Your name"
+        st.text_input, "Recorded by", state.recorder(), setter("recorder", str.strip), placeholder="Your name"
     )
     widgets.bound(
         st.text_area,
         "Attendees, one a line",
         "\n".join(review.attendees),
         setter("attendees", _lines),
+        disabled=bool(review.finalized),
         height=150,
     )
     widgets.bound(st.toggle, "Expectations first", review.blind, setter("blind", bool))

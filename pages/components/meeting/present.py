@@ -28,18 +28,14 @@ def entry_id(entry: Entry) -> str:
     return state.short_id(*entry.key)
 
 
-def item_name(review: Review, entry: Entry) -> str:
-    return f"{entry.test.name}: " * (len(review.tests) > 1) + entry.item
-
-
 def hidden(review: Review, entry: Entry) -> bool:
-    return review.blind and entry.item not in entry.test.expectations
+    return review.blind and not entry.statistics_seen
 
 
 def standing_words(entry: Entry) -> str:
     if (decision := entry.decision) is None:
         return ""
-    return OUTCOME_WORDS[decision.outcome] + " (made on earlier results)" * entry.on_earlier_results(decision)
+    return OUTCOME_WORDS[decision.outcome] + " (made on earlier results)" * entry.outdated
 
 
 def item(review: Review, entries: Sequence[Entry], entry: Entry) -> None:
@@ -62,11 +58,11 @@ def _top_bar(review: Review, entries: Sequence[Entry], entry: Entry, form: Decis
     here, done = live.index(entry), meeting.progress(entries)
 
     def move(to: str) -> None:
-        form.save_draft()
+        form.leave()
         state.move(meeting=to)
 
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="bar"):
-        name = html.escape(shortened(item_name(review, entry), 50))
+        name = html.escape(shortened(review.qualified(entry.test, entry.item), 50))
         st.html(f'<div class="stage-title"><b>{name}</b> <span>item {here + 1} of {len(live)}</span></div>')
         shown = entry.flagged_in or entry.cases
         titles = {state.case_id(case): case.title for case in shown}
@@ -135,7 +131,7 @@ def _footnote(entry: Entry, case: Case) -> str:
     said = []
     if len(entry.flagged_in) > 1:
         said.append(f"Flagged for {comparisons(entry.flagged_in, 4)}.")
-    if expectation := entry.test.expectations.get(entry.item):
+    if expectation := entry.expectation:
         name = expectation.favors and entry.test.group_name(expectation.pair.group, expectation.favors)
         said.append(f"The committee expected it to favour {name or 'neither group'}.")
     return " ".join(said)

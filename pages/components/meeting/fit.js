@@ -1,0 +1,26 @@
+// A long item's text shrinks until it fits. Past the smallest size, its passage scrolls.
+(() => {
+  if (window.difReviewFit) return;
+  window.difReviewFit = true;
+
+  const cramped = (part) => part.matches("img")
+    ? part.clientHeight < Math.min(part.naturalHeight * part.clientWidth / part.naturalWidth, innerHeight / 4) - 1
+    : part.scrollHeight > part.clientHeight + 1;
+
+  function fit(again) {
+    const content = document.querySelector(".st-key-item-content .content");
+    if (!content || (content.style.fontSize && !again)) return;
+    const parts = [...content.querySelectorAll(".version, .passage, img")];
+    for (let size = 1.3; size > 0.78; size -= 0.05) {
+      content.style.fontSize = `${size}rem`;
+      if (!parts.some(cramped)) break;
+    }
+  }
+
+  new MutationObserver(() => requestAnimationFrame(() => fit(false))).observe(document.body, { childList: true, subtree: true });
+  window.addEventListener("resize", () => fit(true));
+  document.addEventListener("load", () => fit(true), true);
+  document.addEventListener("click", (event) => {
+    if (event.target.matches(".st-key-item-content img")) event.target.classList.toggle("enlarged");
+  });
+})();
