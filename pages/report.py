@@ -39,7 +39,8 @@ def the_packet() -> None:
     st.subheader("Before the meeting", anchor=False)
     if entries:
         widgets.say(
-            f"{counted(len(entries), 'item')} to read: each starting a new page, with curves and room for comments."
+            f"{counted(len(entries), 'item')} to read: each starting a new page, "
+            "with curves and room for comments."
         )
     else:
         widgets.say("No item is on the agenda, so the packet is one page of results.")
@@ -86,7 +87,8 @@ def the_minutes() -> None:
         )
     if unrecorded := [entry.item for entry in entries if entry.unrecorded]:
         widgets.say(
-            f"The grounds typed for {listed(unrecorded, 8)} changed after the decision, and are not in the minutes. "
+            f"The grounds typed for {listed(unrecorded, 8)} changed after the decision, "
+            "and are not in the minutes. "
             "Decide again to record them.",
             "caution",
         )

@@ -107,8 +107,10 @@ def _in_forms(sample: Sample, everyone: Form, absent: Bools, min_group: int) -> 
         if too_few.all() or (2 * matched >= sample.sizes).all():
             return replace(sample, forms=forms)
     problem = (
-        "Most examinees of the two groups were not presented the same items, as in an adaptive test, so their "
-        "scores cannot be compared. Name an outside matching score (--match), or check that missing responses "
+        "Most examinees of the two groups were not presented the same items, as in an adaptive test, "
+        "so their "
+        "scores cannot be compared. Name an outside matching score (--match), "
+        "or check that missing responses "
         "really mean not presented."
     )
     return replace(sample, problem=problem)

@@ -28,7 +28,7 @@ class Form:
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Scores count from `lowest[item]` to `ranges[item]` above it, in these two groups. `seen` is [item, group].
+    """In these two groups, scores run from `lowest[item]` over `ranges[item]`. `seen` is [item, group].
 
     `not_reached` counts those of each group who ran out of time. `problem` says why nobody could be
     matched, and `remark` what is to be said of the outside score.

@@ -124,5 +124,6 @@ def _not_saved(error: sqlite3.Error, path: Path) -> NotSavedError:
         return NotSavedError("Not saved: the review's file was deleted or moved.")
     return NotSavedError(
         f"Not saved: {error}. Everything saved before is safe. "
-        "Check that the disk has room and that the review's file can be written, then repeat your last change."
+        "Check that the disk has room and that the review's file can be written, "
+        "then repeat your last change."
     )

@@ -186,7 +186,8 @@ class Review:
     def _require_unlocked(self) -> None:
         if self.locked:
             raise InputError(
-                "The settings are locked, because decisions were made under them. Unlock them on the Settings page."
+                "The settings are locked, because decisions were made under them. "
+                "Unlock them on the Settings page."
             )
 
     def _require_responses(self) -> None:

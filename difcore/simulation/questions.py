@@ -162,7 +162,8 @@ def _regions_sentence(table: pd.DataFrame) -> str:
     return (
         f"Of the items that all three methods flag, {real(3)} truly have DIF; of those that just two flag, "
         f"{real(2)}; of those that just one flags, {real(1)}. Which flag rule makes the fewest wrong calls? "
-        f"At {SIZES[0]} per group {best(SIZES[0])}; at {SIZES[1]} {best(SIZES[1])}; at {SIZES[2]:,} {best(SIZES[2])}."
+        f"At {SIZES[0]} per group {best(SIZES[0])}; at {SIZES[1]} {best(SIZES[1])}; "
+        f"at {SIZES[2]:,} {best(SIZES[2])}."
     )
 
 

@@ -119,7 +119,8 @@ def own_sentence(rates: pd.DataFrame, scenario: Scenario) -> str:
     others = verdicts.drop(best.name)
     clear_lead = len(others) and (others["wrong_calls_low"] > best["wrong_calls_high"]).all()
     return (
-        f"On tests of {scenario.length} items, {scenario.dif_items} with DIF, the settings “{best['settings']}” "
+        f"On tests of {scenario.length} items, {scenario.dif_items} with DIF, "
+        f"the settings “{best['settings']}” "
         f"make{' the fewest wrong calls:' if clear_lead else ''} {best['false_flags']:.1f} false flags and "
         f"{best['missed']:.1f} misses per test."
     ) + " This run can't tell that from the next best." * bool(len(others) and not clear_lead)

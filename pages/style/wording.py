@@ -76,7 +76,7 @@ def item_sentence(case: Case, item: str) -> str:
         unsure = " There are too few examinees to tell whether it differs overall." * (
             row["verdict"] == "inconclusive"
         )
-        return f"{item} is not flagged, but the gap between {both} changes with the score: see the curves.{unsure}"
+        return f"{item} is not flagged, but the gap between {both} changes with the score.{unsure}"
     if row["verdict"] == "inconclusive":
         return (
             f"{item} is not flagged, but there are too few examinees to tell whether it differs for {both}."

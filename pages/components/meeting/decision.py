@@ -120,7 +120,7 @@ class DecisionForm:
         st.selectbox(label, offered, index=None, placeholder=label, **self._widget(name), **more)
 
     def _take_in_draft(self) -> None:
-        """Shows the saved draft, but leaves alone what is typed and unsaved unless another window got there first."""
+        """Shows the saved draft, but spares what is typed and unsaved unless another window came first."""
         last = st.session_state.setdefault("drafts last shown", {})
         for name, value in _fields(self.draft).items():
             key = self.keys[name]

@@ -4,7 +4,7 @@
   window.difReviewFit = true;
 
   const cramped = (part) => part.matches("img")
-    ? part.clientHeight < Math.min(part.naturalHeight * part.clientWidth / part.naturalWidth, innerHeight / 4) - 1
+    ? part.clientHeight < Math.min(part.naturalHeight * Math.min(1, 0.85 * part.parentNode.clientWidth / part.naturalWidth), innerHeight / 5)
     : part.scrollHeight > part.clientHeight + 1;
 
   function fit(again) {
