@@ -17,7 +17,9 @@ from difcore.reading.table import Found, Table, make_table
 def read_frame(frame: pd.DataFrame) -> Table:
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
-    columns = (from_array(series.values) for _, series in frame.items())
+    columns = (
+        from_array(s.to_numpy() if isinstance(s.dtype, np.dtype) else s.array) for _, s in frame.items()
+    )
     return make_table("DataFrame", frame.columns.tolist(), columns, np.arange(1, len(frame) + 1), Found())
 
 

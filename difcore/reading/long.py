@@ -1,6 +1,7 @@
 """Files with one row for each examinee and item."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -24,7 +25,7 @@ def widen(table: Table, recipe: Recipe) -> Table:
                 "Every row of a long file needs its examinee and its item."
             )
     limits.check(len(names.values), 4 * limits.ITEMS, "items", f'The column "{recipe.long[1]}"')
-    examinee, first_rows = _number_by_appearance(pc.replace_substring_regex(ids.strings, r"[.,]0$", ""), ids)
+    examinee, first_rows = _number_by_appearance(pc.replace_substring_regex(ids.strings, r"[.,]0+$", ""), ids)
     item, item_rows = _number_by_appearance(pa.array(list(map(cells.fold, names.texts)), pa.string()), names)
     items = [cells.label(names.labels.get(names.at(row), names.at(row))) for row in item_rows]
     limits.check(len(items) * len(first_rows), limits.CELLS, "pairs of examinee and item", table.name)
@@ -42,6 +43,8 @@ def widen(table: Table, recipe: Recipe) -> Table:
             f'"{names.at(first)}" for examinee "{ids.at(first)}". Keep one row for each pair, '
             "or leave out the other attempts by a column's value (--leave-out)."
         )
+    by_item = grid.reshape(len(items), len(first_rows))
+    _refuse_split_examinees(ids, first_rows, by_item, no_row, table)
 
     used = set(map(table.find, recipe.long))
     needed = set(map(table.find, recipe.person_columns))
@@ -61,7 +64,7 @@ def widen(table: Table, recipe: Recipe) -> Table:
                     "Give each examinee one value, and different examinees different ids."
                 )
     values = pa.concat_arrays([responses.strings, pa.array([NO_ROW], pa.large_string())])
-    for name, codes in zip(items, grid.reshape(len(items), len(first_rows)), strict=True):
+    for name, codes in zip(items, by_item, strict=True):
         if name in columns:
             raise InputError(f'In {table.name}, "{name}" is both an item and a column. Rename one of them.')
         columns[name] = replace(
@@ -80,6 +83,22 @@ def _number_by_appearance(meanings: object, column: Column) -> tuple[NDArray[np.
     np.minimum.at(first_rows, value_numbers, by_value)
     order = np.argsort(first_rows)
     return column.spread(np.argsort(order)[value_numbers], np.int32), first_rows[order]
+
+
+def _refuse_split_examinees(
+    ids: Column, first_rows: NDArray[np.int32], grid: NDArray[Any], no_row: int, table: Table
+) -> None:
+    """Ids may differ in case alone. But if no two such ids share an item, they look like one examinee's."""
+    lowered = np.asarray(pc.dictionary_encode(pc.utf8_lower(ids.strings)).indices)[ids.codes[first_rows]]
+    order = np.argsort(lowered, kind="stable")
+    twins = np.flatnonzero(np.diff(lowered[order]) == 0)
+    one, other = order[twins], order[twins + 1]
+    if len(twins) and not ((grid[:, one] != no_row) & (grid[:, other] != no_row)).any():
+        first, second = first_rows[one[0]], first_rows[other[0]]
+        raise InputError(
+            f'The ids "{ids.at(first)}" and "{ids.at(second)}" (rows {table.rows[first]} and '
+            f"{table.rows[second]} of {table.name}) differ only in case. Spell each examinee's id one way."
+        )
 
 
 def _one_row_each(

@@ -33,7 +33,7 @@ def ask(items: Sequence[Item], parts: Sequence[Table], scored: Collection[str]) 
     options = {cells.number(answer) for item in items if item.is_keyed for answer in item.given}
     mostly_right_wrong = 2 * sum(len(item.answers) <= 2 for item in items) > len(items)
     codes: dict[str, list[str]] = {}
-    unkeyed, doubts = [], {}
+    unkeyed, doubts, ones_and_twos = [], {}, []
     for item in items:
         given = item.given
         if not keys and not item.column.declared and set(given) <= {"0", "1"}:
@@ -60,8 +60,16 @@ def ask(items: Sequence[Item], parts: Sequence[Table], scored: Collection[str]) 
                 )
             if item.name not in scored and (doubt := _doubt(item, scores, keys, mostly_right_wrong, parts)):
                 doubts[item.name] = doubt
+            if item.name not in scored and scores == [1, 2]:
+                ones_and_twos.append(item.name)
         for code in sorted(strays, key=cells.natural_order):
             codes.setdefault(code, []).append(item.name)
+    if 2 * len(ones_and_twos) > len(items):
+        doubt = (
+            f"The values in {cells.listing(ones_and_twos, most=3)} are 1 and 2, which may be two options, "
+            "or 1 for right and 2 for wrong."
+        )
+        doubts |= dict.fromkeys(ones_and_twos, doubt)
     return Questions(codes, unkeyed, doubts)
 
 

@@ -1,7 +1,7 @@
 """From each shape of file to one row per examinee and one column per item."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -20,7 +20,7 @@ from difcore.reading.table import Table
 def arrange(tables: Sequence[Table], recipe: Recipe) -> list[Table]:
     """One part for each file, or for each form of an item map, without the rows that the user leaves out."""
     if len(tables) > 1:
-        tables = list(map(_with_file_column, _named_alike(tables), file_labels(tables, recipe)))
+        tables = list(map(_with_file_column, tables, file_labels(tables, recipe)))
     for name, values in (*recipe.leave_out.items(), *recipe.keep_only.items(), *recipe.merge.items()):
         for value in values:
             if not any(rows_with(table.column(name), [value]).any() for table in tables):
@@ -28,7 +28,7 @@ def arrange(tables: Sequence[Table], recipe: Recipe) -> list[Table]:
                 raise InputError(
                     f'The column "{name}" has no value "{value}". Choose among {cells.listing(found)}.'
                 )
-    parts = [_reshape(table, recipe) for table in tables]
+    parts = list(_named_alike(_reshape(table, recipe) for table in tables))
     return [form for part in parts for form in _forms(part, recipe)] if recipe.item_map else parts
 
 
@@ -42,7 +42,7 @@ def file_labels(tables: Sequence[Table], recipe: Recipe) -> Sequence[str]:
     return labels
 
 
-def _named_alike(tables: Sequence[Table]) -> Iterator[Table]:
+def _named_alike(tables: Iterable[Table]) -> Iterator[Table]:
     """Names that differ between the files only in case take the first file's spelling."""
     spelling: dict[str, str] = {}
     for table in tables:
@@ -51,8 +51,13 @@ def _named_alike(tables: Sequence[Table]) -> Iterator[Table]:
             name: spelling.setdefault(name.casefold(), name) if times[name.casefold()] == 1 else name
             for name in table.columns
         }
-        columns = {names[name]: column for name, column in table.columns.items()}
-        yield replace(table, columns=columns, repeated={names[n]: own for n, own in table.repeated.items()})
+        yield replace(
+            table,
+            columns={names[name]: column for name, column in table.columns.items()},
+            repeated={names.get(name, name): title for name, title in table.repeated.items()},
+            key={names[name]: answer for name, answer in table.key.items()},
+            items=tuple(names[name] for name in table.items),
+        )
 
 
 def _with_file_column(table: Table, label: str) -> Table:

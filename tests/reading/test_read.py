@@ -112,6 +112,15 @@ def test_option_numbers_and_totals_are_not_taken_for_scores(answers, scored):
         read(short.assign(Qsum=short.iloc[:, 2:].sum(axis=1)), Recipe(**BY_LANGUAGE))
 
 
+def test_ones_and_twos_do_not_say_which_is_right(scored, key):
+    coded = scored.assign(**{item: 2 - scored[item] for item in key})
+    with pytest.raises(InputError, match="1 for right and 2 for wrong"):
+        read(coded, Recipe(**BY_LANGUAGE))
+    right = scored[list(key)].to_numpy().T
+    assert (read(coded, Recipe(**BY_LANGUAGE, key=dict.fromkeys(key, "1"))).scores == right).all()
+    assert (read(coded, Recipe(**BY_LANGUAGE, scored="Q*")).scores == 1 - right).all()
+
+
 def test_keys_with_several_letters_and_several_answers(read_text):
     text = 'g,Q1,Q2,Q3\nF,b,"B, A",CAB\nM,C,AB,ABC\nM,A,C,\n'
     responses = read_text(text, key={"q1": "B|c", "Q2": "BA", "Q3": "CAB"}, missing={"": "omitted"})
@@ -141,6 +150,25 @@ def test_a_long_file_tells_a_missing_row_from_an_empty_response(read_text):
         text, long=("id", "item", "x"), missing={"": "omitted", "(no row)": "not-presented"}
     )
     assert responses.scores.T.tolist() == [[1, OMITTED], [0, NOT_PRESENTED], [NOT_PRESENTED, 1]]
+
+
+def test_an_examinee_is_not_split_by_the_spelling_of_an_id(read_text):
+    long = {"long": ("id", "item", "x"), "missing": {"": "omitted"}}
+    assert read_text("id,g,item,x\n7,F,Q1,1\n7.00,F,Q2,0", **long).examinees == 1
+    assert read_text("id,g,item,x\nab,F,Q1,1\naB,M,Q1,0", **long).examinees == 2
+    with pytest.raises(InputError, match='"s1" and "S1"'):
+        read_text("id,g,item,x\ns1,F,Q1,1\ns2,M,Q1,0\nS1,F,Q2,0", **long)
+
+
+def test_long_files_pair_their_items_in_any_case():
+    files = [Source("en.csv", b"id,item,x\n1,Q1,1\n2,Q1,0"), Source("fr.csv", b"id,item,x\n1,q1,1\n2,q1,1")]
+    assert read(files, Recipe(long=("id", "item", "x"), groups=("file",))).scores.tolist() == [[1, 0, 1, 1]]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_column_of_times_raises_no_warning(scored):
+    timed = scored.assign(began=pd.date_range("2026-05-01", periods=400, tz="UTC"))
+    assert read(timed, Recipe(**BY_LANGUAGE)).examinees == 400
 
 
 def test_items_that_match_no_other_file_are_listed():
