@@ -32,12 +32,17 @@ _PERSON = _words(
 _BACKGROUND = _words(
     *("total", "sum", "age", "grade", "year", "school", "class", "form", "(id)?book(let)?", "weight"),
     *("status", "major", "education", "attempt", "date", "time", "absent", "repeater", "cent(re|er)", "site"),
+    *("ses", "escs", "iep", "frl", "income", "demo(graphic)?s?", "background", "cov(ariate)?", "pv"),
 )
 _WEIGHT = _words(
     "weights?", "[a-z]*wgt", "(final|sampling|sample|stu|fstu|p)?(wt|weight)", "gewicht", "poids", "peso"
 )
 _ITEM = _words("item", "items", "question", "task", "aufgabe")
 _RESPONSE = _words("score", "points?", "correct", "response", "answer", "r[ée]ponse", "value", "result")
+_SCORE = _words("scored?", "points?", "pts", "correct", "marks?")
+_ASIDE = _words("flag(ged)?", "time", "rt", "sec(ond)?s", "conf(idence)?", "visits", "attempts", "key")
+_RAW = _words("resp(onse)?", "ans(wer)?", "raw", "choice", "option")
+_TASK = _words("essay", "writing", "speaking", "e?cr", "oe", "frq", "task", "item", "question", "q")
 _KEY = re.compile(r"(answer[ _]?)?key|cl[ée]|corrig[ée]|schlüssel|clave", re.IGNORECASE)
 _MOST_GROUPS = 60
 
@@ -54,13 +59,15 @@ class Shape:
 class Columns:
     """`categories` are the other columns of few values, likeliest group first, and `group` is that one if
     its name says so. `measures` are the other columns of numbers. `weights` are those of them that
-    are named like sampling weights. Ids and names are in none of these."""
+    are named like sampling weights. `possible` are the items and whatever else could be one.
+    Ids and names are in none of these."""
 
     items: tuple[str, ...]
     group: str | None
     categories: tuple[str, ...]
     measures: tuple[str, ...]
     weights: tuple[str, ...]
+    possible: tuple[str, ...]
 
 
 def propose_shape(table: Table) -> Shape:
@@ -77,7 +84,9 @@ def propose_shape(table: Table) -> Shape:
     examinee = max(people, key=sizes.__getitem__, default=None)
     rest = [name for name in rest if name != examinee]
     response = next((name for name in rest if _named(_RESPONSE, name)), rest[-1] if rest else None)
-    return Shape(long=(examinee, item, response)) if examinee and response else Shape()
+    if not examinee or not response or _pairs_repeat(table.columns[examinee], table.columns[item]):
+        return Shape()
+    return Shape(long=(examinee, item, response))
 
 
 def propose_key_row(table: Table) -> str | None:
@@ -94,7 +103,9 @@ def propose_columns(parts: Sequence[Table]) -> Columns:
         columns |= part.columns
     names = list(dict.fromkeys(name for part in parts for name in part.columns))
     columns = {name: columns[name] for name in names}
-    items = list(dict.fromkeys(name for part in parts for name in part.items)) or _items(columns)
+    given = list(dict.fromkeys(name for part in parts for name in part.items))
+    possible = given or _one_for_each_item(_item_like(columns), columns)
+    items = given or _items(possible, names)
     chosen = set(items)
     others = [name for name in names if name not in chosen and not _is_personal(name, columns[name])]
     shared = [name for name in others if all(name in part.columns for part in parts)]
@@ -109,7 +120,13 @@ def propose_columns(parts: Sequence[Table]) -> Columns:
     sure = categories and (len(categories) == 1 or categories[0] == FILE or _named(_GROUP, categories[0]))
     measures = [name for name in shared if _holds_numbers(columns[name])]
     weights = tuple(name for name in measures if _named(_WEIGHT, name))
-    return Columns(tuple(items), categories[0] if sure else None, tuple(categories), tuple(measures), weights)
+    group = categories[0] if sure else None
+    return Columns(tuple(items), group, tuple(categories), tuple(measures), weights, tuple(possible))
+
+
+def stem(name: str) -> str:
+    """What the names of a family, such as Q1 to Q20, begin with."""
+    return re.split(r"\d", name)[0].casefold()
 
 
 def propose_filters(tables: Sequence[Table]) -> dict[str, list[str]]:
@@ -156,7 +173,11 @@ def _sampled(item: Item, per_value: list[bool]) -> Mask:
 
 
 def _named(words: re.Pattern[str], name: str) -> bool:
-    return bool(words.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
+    return bool(words.search(_spaced(name)))
+
+
+def _spaced(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
 
 
 def _is_personal(name: str, column: Column) -> bool:
@@ -165,6 +186,12 @@ def _is_personal(name: str, column: Column) -> bool:
         return True
     whole = not pc.any(pc.match_substring_regex(column.strings[:200], r"^-?\d*[.,]\d+$")).as_py()
     return values > 3 and values > 0.9 * rows and whole
+
+
+def _pairs_repeat(examinee: Column, item: Column) -> bool:
+    """Heavily, as in no long file. A few repeats, or empty ids, are for the reader to name."""
+    rows = np.flatnonzero(~examinee.spread(examinee.holds("")))[:20_000]
+    return 2 * len(set(zip(examinee.codes[rows], item.codes[rows], strict=True))) < len(rows)
 
 
 def _holds_numbers(column: Column) -> bool:
@@ -187,8 +214,7 @@ def _item_like(columns: Mapping[str, Column]) -> list[str]:
     """Columns of a few short values, whose names say nothing else."""
     names = []
     for name, column in columns.items():
-        described = any(_named(words, name) for words in (_GROUP, _PERSON, _BACKGROUND))
-        if len(column.values) > 80 or name == FILE or (described and not re.search(r"\d", name)):
+        if len(column.values) > 80 or name == FILE or (_is_background(name) and not re.search(r"\d", name)):
             continue
         answers = {answer for answer in map(cells.answer, column.texts) if not cells.is_mark(answer)}
         values = [value for value in map(cells.number, answers) if value is not None]
@@ -200,13 +226,43 @@ def _item_like(columns: Mapping[str, Column]) -> list[str]:
     return names
 
 
-def _items(columns: Mapping[str, Column]) -> list[str]:
-    """Items are named alike, which tells them from other columns of 0s and 1s."""
-    likely = _item_like(columns)
-    stems = {name: re.split(r"\d", name)[0].casefold() for name in likely if re.search(r"\d", name)}
-    if 2 * len(stems) > len(likely):
-        families = Counter(stems.values())
-        in_families = [name for name, stem in stems.items() if families[stem] > 1]
-        return in_families if 2 * len(in_families) > len(stems) else list(stems)
-    runs = (list(run) for inside, run in groupby(columns, set(likely).__contains__) if inside)
-    return max(runs, key=len, default=[])
+def _one_for_each_item(names: Sequence[str], columns: Mapping[str, Column]) -> list[str]:
+    """Of Q1, Q1_score and Q1_flag, the score if there is one, and else the answer."""
+    known = set(names)
+
+    def item(name: str) -> str:
+        if (tagged := re.fullmatch(r"(.*\d)[\W_]+[^\W\d_]{3,}", name)) and tagged[1] in known:
+            name = tagged[1]
+        bare = _spaced(name)
+        for words in (_SCORE, _RAW, _ASIDE):
+            bare = words.sub("", bare)
+        # Conf1 and Resp1 may be items of two scales.
+        return bare.strip(" _.-") if any(map(str.isalpha, bare)) else name
+
+    def rank(name: str) -> tuple[bool, bool, int]:
+        scored = _named(_SCORE, name) and _holds_numbers(columns[name])
+        return _named(_ASIDE, name), not scored, len(name)
+
+    best = set({item(name): name for name in sorted(names, key=rank, reverse=True)}.values())
+    return [name for name in names if name in best]
+
+
+def _items(likely: Sequence[str], names: Sequence[str]) -> list[str]:
+    """Items are named alike, or like tasks, which tells them from other columns of 0s and 1s."""
+    stems = {name: stem(name) for name in likely if re.search(r"\d", name)}
+    if 2 * len(stems) <= len(likely):
+        runs = (list(run) for inside, run in groupby(names, set(likely).__contains__) if inside)
+        return max(runs, key=len, default=[])
+    families = Counter(stems.values())
+    alike = [name for name in stems if families[stems[name]] > 1]
+    largest = max(families.values())
+    chosen = {
+        name
+        for name in (alike if 2 * len(alike) > len(stems) else stems)
+        if 2 * families[stems[name]] > largest or not _is_background(stems[name])
+    }
+    return [name for name in likely if name in chosen or _TASK.fullmatch(stem(name).strip(" _.-"))]
+
+
+def _is_background(name: str) -> bool:
+    return any(_named(words, name) for words in (_GROUP, _PERSON, _BACKGROUND))

@@ -12,12 +12,17 @@ from difcore.review import library
 from difcore.review.database import SUFFIX
 from pages.components import state, widgets
 from pages.style.numbers import moment
-from pages.style.text import file_name, markdown_safe, shortened
+from pages.style.text import file_name, markdown_safe
 
 if TYPE_CHECKING:
     from difcore.review.model import Review
 
 MOST_LISTED = 6
+# Long titles often differ only at the end, so they wrap.
+WHOLE_TITLES = """<style>
+[class*="st-key-open-"] button { min-height: 0; }
+[class*="st-key-open-"] button p { text-align: left; white-space: normal; overflow-wrap: anywhere; }
+</style>"""
 
 
 def recent() -> None:
@@ -25,20 +30,21 @@ def recent() -> None:
     listings = [listing for listing in library.recent() if listing.id != state.place("review")]
     if listings:
         st.subheader("Recent reviews", anchor=False)
+        st.html(WHOLE_TITLES)
     if len(listings) > MOST_LISTED and not st.toggle(f"Show all {len(listings)}"):
         listings = listings[:MOST_LISTED]
     for listing in listings:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            title = markdown_safe(shortened(listing.title, 60))
-            st.button(
-                title,
-                key=f"open-{listing.id}",
-                on_click=state.open_review,
-                args=[listing.id],
-                type="tertiary",
-                icon=":material/folder_open:",
-            )
-            st.caption(f"{listing.about}  \n{moment(listing.changed)}", text_alignment="right")
+            with st.container(gap=None):
+                st.button(
+                    markdown_safe(listing.title),
+                    key=f"open-{listing.id}",
+                    on_click=state.open_review,
+                    args=[listing.id],
+                    type="tertiary",
+                    icon=":material/folder_open:",
+                )
+                widgets.say(f"{listing.about} · {moment(listing.changed)}", "aside")
             _delete(listing)
     with st.expander("Open a review file"):
         key = state.key("review file")

@@ -162,3 +162,48 @@ def test_adding_renaming_and_removing_a_test(frame):
     assert (added.plan.pairs[0].reference, added.group_name("sex", "F")) == ("M", "Girls")
     press(app, "Remove it")
     assert [test.name for test in app.session_state.review.tests] == ["test"]
+
+
+def test_items_new_in_a_corrected_file_are_pointed_out(frame):
+    app = upload(open_page("data"), frame.drop(columns=["Q5", "Q6"]))
+    analyze(app)
+    press(app, "Replace data")
+    assert "Not among the earlier items, so left out: Q5 and Q6." in text_of(upload(app, frame))
+    enter(app, "multiselect", "Items", list(frame.columns[:12]))
+    assert "Not among the earlier items" not in text_of(app)
+
+
+def test_what_was_chosen_and_passed_over_is_said(frame):
+    text = text_of(upload(open_page("data"), frame.assign(Essay=frame.Q1 + frame.Q2, Poem=frame.Q3)))
+    assert "13 items: Q1 … Q12, Essay" in text
+    assert "Left out: Poem." in text
+
+
+def test_an_outside_score_waits_for_its_reliability(frame):
+    app = upload(open_page("data"), frame)
+    enter(app, "selectbox", "Reference group", "F")
+    enter(app, "selectbox", "Match examinees on", "age")
+    assert not app.error
+    assert widget(app.button, "Analyze").disabled
+    assert "Give the reliability" in text_of(app)
+    enter(app, "number_input", "Reliability of that score", 0.8)
+    assert analyze(app).source.outside_score == ("age", 0.8)
+
+
+def test_stray_group_codes_are_not_compared(frame):
+    frame.loc[:9, "sex"] = "unknown"
+    app = upload(open_page("data"), frame)
+    enter(app, "selectbox", "Reference group", "F")
+    assert "Not compared, with fewer than 30 examinees" in text_of(app)
+    assert [pair.focal for pair in analyze(app).plan.pairs] == ["M"]
+
+
+def test_reading_again_says_why_it_needs_the_file(frame):
+    app = upload(open_page("data"), frame)
+    analyze(app)
+    del app.session_state["upload"]  # as a refresh does
+    press(app.run(), "Change how it is read")
+    assert "Upload test.csv again" in text_of(app)
+    enter(upload(app, frame), "multiselect", "Items", list(frame.columns[:11]))
+    press(app, "Read it this way")
+    assert [len(test.source.items) for test in app.session_state.review.tests] == [11]

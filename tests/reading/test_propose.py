@@ -70,3 +70,40 @@ def test_the_meaning_of_empty_cells(meaning, scored, key):
     drafted = draft([table(scored[list(key)].mask(blank))], Recipe(items="Q*"))
     assert list(drafted.questions.codes) == [""]
     assert propose_meaning("", drafted.items) == meaning
+
+
+def test_a_wide_file_is_not_long_for_the_name_of_one_column(scored):
+    assert propose_shape(table(scored.rename(columns={"Q3": "The item about fractions"}))) == Shape()
+
+
+def test_a_long_file_stays_long_with_a_few_repeated_pairs_or_empty_ids(answers):
+    long = answers.melt(["id", "language"], var_name="item", value_name="response")
+    assert propose_shape(table(pd.concat([long, long[:50]]))).long == ("id", "item", "response")
+    once = long.assign(id=long.id.mask(long.id.duplicated()))
+    assert propose_shape(table(once)).long == ("id", "item", "response")
+
+
+@pytest.mark.parametrize("pattern", ["{}_flag", "flag_{}", "{}Flagged", "{}.revisited"])
+def test_columns_about_items_are_not_items(pattern, scored, key):
+    frame = scored.assign(**{pattern.format(item): scored.Q1 for item in key})
+    assert propose_columns([table(frame)]).possible == tuple(key)
+
+
+@pytest.mark.parametrize("raw", ["{}", "{}_response"])
+def test_scores_are_preferred_to_the_answers_beside_them(raw, answers, scored, key):
+    scores = {f"{item}_score": scored[item] for item in key}
+    frame = answers.rename(columns={item: raw.format(item) for item in key}).assign(**scores)
+    assert propose_columns([table(frame)]).items == tuple(scores)
+
+
+def test_tasks_and_parts_are_items_and_numbered_background_is_not(scored, key):
+    more = ("Q12_a", "Q12_b", "Essay", "CR1")
+    frame = scored.assign(**dict.fromkeys((*more, "SES1", "SES2", "Poem"), scored.Q1))
+    columns = propose_columns([table(frame)])
+    assert columns.items == (*key, *more)
+    assert "Poem" in columns.possible
+
+
+def test_scales_named_like_remarks_on_items_are_kept(scored):
+    names = tuple(f"{scale}{at}" for scale in ("Conf", "Resp") for at in (1, 2, 3))
+    assert propose_columns([table(pd.DataFrame(dict.fromkeys(names, scored.Q1)))]).items == names

@@ -8,7 +8,7 @@ import streamlit as st
 
 from difcore.errors import InputError
 from difcore.reading.names import select
-from difcore.reading.propose import Columns
+from difcore.reading.propose import Columns, stem
 from difcore.reading.recipe import Recipe
 from pages.components import widgets
 from pages.components.loading.file_choices import optional
@@ -18,13 +18,13 @@ from pages.style.text import counted, listed, markdown_safe
 MOST_CHIPS = 45
 
 
-def items(job: Job, names: Sequence[str], proposed: Sequence[str], recipe: Recipe) -> Recipe:
+def items(job: Job, names: Sequence[str], columns: Columns, recipe: Recipe) -> Recipe:
     known = set(names)
     earlier = job.test.source.items if job.test else ()
-    default = [name for name in earlier if name in known] or list(proposed)
+    default = [name for name in earlier if name in known] or list(columns.items)
     choice = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
-        summary = st.container()
+        summary = st.container(gap=None)
         typed = st.toggle("Type them", len(default) > MOST_CHIPS, **job.widget("typed", names))
     if typed:
         spec = choice.text_input(
@@ -40,14 +40,24 @@ def items(job: Job, names: Sequence[str], proposed: Sequence[str], recipe: Recip
     used = {*chosen, *recipe.person_columns}
     unused = [name for name in names if name not in used]
     with summary:
-        widgets.say(
-            f"{counted(len(chosen), 'item')}." + f" Not used: {listed(unused, 6)}." * bool(unused), "aside"
-        )
+        widgets.say(counted(len(chosen), "item") + f": {_as_families(chosen)}" * bool(chosen))
+        widgets.say(f"Not used: {listed(unused, 6)}." * bool(unused), "aside")
+    # The review keeps no unused column's name, so a new item looks like one that was left out before.
+    if passed_over := [name for name in columns.possible if name not in used]:
+        why = "Not among the earlier items, so left out" if earlier else "Left out"
+        widgets.say(f"{why}: {listed(passed_over, 6)}. Add any that is an item.", "caution")
     if gone := [name for name in earlier if name not in known]:
         widgets.say(f"In the earlier data, but not in this file: {listed(gone)}.", "caution")
     if not chosen:
         raise InputError("Choose the columns that hold the items.")
     return replace(recipe, items=tuple(chosen))
+
+
+def _as_families(chosen: Sequence[str]) -> str:
+    """Short enough to show the last items too, which the box of chips hides."""
+    runs = [list(run) for _, run in groupby(chosen, stem)]
+    parts = [part for run in runs for part in (run if len(run) < 4 else [f"{run[0]} … {run[-1]}"])]
+    return ", ".join(parts if len(parts) < 9 else [*parts[:4], "…", *parts[-3:]])
 
 
 def _as_ranges(chosen: Sequence[str], names: Sequence[str]) -> str:
@@ -94,11 +104,12 @@ def weight(job: Job, columns: Columns, recipe: Recipe) -> Recipe:
     return replace(recipe, weight=chosen)
 
 
-def outside_score(job: Job, measures: Sequence[str], recipe: Recipe) -> Recipe:
+def outside_score(job: Job, measures: Sequence[str], recipe: Recipe) -> tuple[Recipe, str]:
+    """The recipe, and what the user still has to do."""
     before = job.before
     match = optional(job, "Match examinees on", measures, before.match, "Their score on the items")
     if match is None:
-        return recipe
+        return recipe, ""
     reliability = st.number_input(
         "Reliability of that score",
         0.01,
@@ -107,6 +118,5 @@ def outside_score(job: Job, measures: Sequence[str], recipe: Recipe) -> Recipe:
         placeholder="Such as 0.85; 1 takes the score as it is",
         **job.widget("reliability"),
     )
-    if reliability is None:
-        raise InputError(f'Give the reliability of "{match}", under More options.')
-    return replace(recipe, match=match, match_reliability=reliability)
+    waiting = "" if reliability else f'Give the reliability of "{match}", under More options.'
+    return replace(recipe, match=match, match_reliability=reliability or 1.0), waiting

@@ -17,6 +17,7 @@ from difcore.reading.recipe import Recipe
 from difcore.reading.shapes import arrange
 from difcore.reading.table import Table
 from difcore.review.model import Review, Test
+from difcore.settings import Settings
 from pages.components import state, widgets
 from pages.components.loading import answer_choices, column_choices, file_choices, group_choices
 from pages.components.loading import job as jobs
@@ -24,7 +25,12 @@ from pages.components.loading.group_choices import Sides
 from pages.components.loading.job import Job
 from pages.style.text import listed
 
-ACTIONS = {"new": "Analyze", "add": "Add this test", "replace": "Replace data"}
+ACTIONS = {"new": "Analyze", "add": "Add this test", "replace": "Replace data", "reread": "Read it this way"}
+# The button, and whatever holds it up, stay in view however long the form is.
+STICKY_END = """<style>
+:has(> .st-key-load-end) { position: sticky; bottom: 0; z-index: 99; background: white; }
+.st-key-load-end { padding: 0.6rem 0; border-top: 1px solid #E6EAEF; }
+</style>"""
 
 
 @dataclass(frozen=True)
@@ -48,12 +54,15 @@ class Places:
 
 def show(job: Job) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        replacing = f", in place of the data of {job.test.name}" if job.test else ""
+        replacing = (
+            f", in place of the data of {job.test.name}" if job.test and job.purpose == "replace" else ""
+        )
         widgets.say(job.file_names + replacing, "lead")
         st.button("Choose another file", on_click=jobs.begin, args=(job.purpose, job.test))
         st.button("Cancel", on_click=jobs.cancel)
     main, aside = st.columns([11, 9], gap="large")
-    in_order = [*(main.container() for _ in range(7)), aside.container()]
+    st.html(STICKY_END)
+    in_order = [*(main.container() for _ in range(6)), main.container(key="load-end"), aside.container()]
     file = aside.expander("How the file is read", key=job.widget("file")["key"])
     more = aside.expander("More options", key=job.widget("more")["key"])
     in_order += [file, *more.tabs(["Groups", "Rows", "Scoring", "Weights and matching"])]
@@ -103,17 +112,18 @@ def _choose(job: Job, tables: Sequence[Table], recipe: Recipe, places: Places) -
     with places.weights if columns.weights else places.more_matching:
         recipe = column_choices.weight(job, columns, recipe)
     with places.more_matching:
-        recipe = column_choices.outside_score(job, columns.measures, recipe)
+        recipe, unmatched = column_choices.outside_score(job, columns.measures, recipe)
     first, beside = places.groups.columns(2)
     recipe = _group_columns(job, names, columns, filters, recipe, first, places)
     with places.items:
-        recipe = column_choices.items(job, names, columns.items, recipe)
+        recipe = column_choices.items(job, names, columns, recipe)
     with places.more_matching:
         not_in_anchor = group_choices.not_in_anchor(job.widget, recipe.items, job.test)
     with places.groups:
         sides = _sides(job, tables, recipe, beside)
     complete, waiting = _responses(job, tables, recipe, places)
 
+    waiting = unmatched or waiting
     if not sides or any(each.reference is None for each in sides):
         waiting = "Choose the reference group first." if sides else "Choose the group column first."
     with places.end:
@@ -190,12 +200,14 @@ def _sides(job: Job, tables: Sequence[Table], recipe: Recipe, beside: DeltaGener
     groupings = job.once(
         "Counting the groups", replace(recipe, items=()), lambda: find_groups(tables, recipe)
     )
+    review = state.review() if job.purpose != "new" else None
+    fewest = (review.settings if review else Settings()).min_group
     sides = []
     for at, (column, grouping) in enumerate(groupings.items()):
         label = f"Reference group in {column}" if at else "Reference group"
         with st.container() if at else beside:
             reference = group_choices.reference(job.widget, column, grouping.sizes, job.test, label)
-        sides.append(group_choices.sides(job.widget, column, grouping.labels, reference, job.test))
+        sides.append(group_choices.sides(job.widget, column, grouping.sizes, reference, job.test, fewest))
     return sides
 
 

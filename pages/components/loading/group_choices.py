@@ -13,8 +13,9 @@ from difcore.errors import InputError
 from difcore.plan import Pair, pair_groups
 from difcore.reading import cells
 from difcore.reading.recipe import Recipe
+from pages.components import widgets
 from pages.components.loading.job import Job
-from pages.style.text import markdown_safe, shortened
+from pages.style.text import listed, markdown_safe, shortened
 
 if TYPE_CHECKING:
     from difcore.responses import Responses
@@ -93,9 +94,12 @@ def reference(keys: Keys, column: str, sizes: Mapping[str, int], test: Test | No
     return chosen
 
 
-def sides(keys: Keys, column: str, labels: Sequence[str], chosen: str | None, test: Test | None) -> Sides:
+def sides(
+    keys: Keys, column: str, sizes: Mapping[str, int], chosen: str | None, test: Test | None, fewest: int = 0
+) -> Sides:
+    """Groups of under `fewest`, often stray codes, are not proposed where there are larger ones."""
     focal: list[str] = []
-    others = [label for label in labels if label != chosen]
+    others = [label for label in sizes if label != chosen]
     if chosen is not None and len(others) > 1:
         earlier = [pair.focal for pair in _pairs(test, column) if pair.reference == chosen]
         was_all = (
@@ -104,14 +108,19 @@ def sides(keys: Keys, column: str, labels: Sequence[str], chosen: str | None, te
             and earlier
             and len(earlier) == len(test.responses.groupings[column].labels) - 1
         )
+        kept = [] if was_all else [label for label in earlier if label in others]
+        large = [label for label in others if sizes[label] >= fewest]
         focal = st.multiselect(
             "Compare it with",
             others,
-            [] if was_all else [label for label in earlier if label in others],
+            kept or (large if large != others else []),
             placeholder="All other groups",
-            **keys("focal", column, others),
+            **keys("focal", column, others, large),
         )
-    return Sides(column, chosen, tuple(focal), names(keys, column, labels, test))
+        if focal and (small := [label for label in others if label not in (*large, *focal)]):
+            named = listed([f'"{label}" ({sizes[label]:,})' for label in small], 6)
+            widgets.say(f"Not compared, with fewer than {fewest:,} examinees: {named}.", "caution")
+    return Sides(column, chosen, tuple(focal), names(keys, column, list(sizes), test))
 
 
 def names(keys: Keys, column: str, labels: Sequence[str], test: Test | None) -> dict[str, str]:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from difcore.review.model import Test
 
 T = TypeVar("T")
-Purpose = Literal["new", "add", "replace"]
+Purpose = Literal["new", "add", "replace", "reread"]
 
 
 @dataclass(frozen=True)

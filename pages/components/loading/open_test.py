@@ -40,7 +40,7 @@ def _switch(test_id: str) -> None:
 
 def _actions(review: Review, test: Test) -> None:
     if test.source.recipe:
-        st.button("Change how it is read", on_click=jobs.begin, args=("replace", test, jobs.files_of(test)))
+        st.button("Change how it is read", on_click=jobs.begin, args=("reread", test, jobs.files_of(test)))
     st.button("Replace data", on_click=jobs.begin, args=("replace", test))
     st.button("Add another test", on_click=jobs.begin, args=("add",))
     if len(review.tests) > 1:
@@ -77,7 +77,7 @@ def _comparisons(test: Test) -> None:
                 keys, column, grouping.sizes, test, f"Reference group in {column}"
             )
         with right:
-            sides.append(group_choices.sides(keys, column, grouping.labels, reference, test))
+            sides.append(group_choices.sides(keys, column, grouping.sizes, reference, test))
         group_names[column] = sides[-1].names
     if test.responses is not None:
         anchor = group_choices.not_in_anchor(keys, test.source.items, test)

@@ -30,10 +30,16 @@ def first_page() -> None:
 
 def ask_for_file(job: Job) -> None:
     with st.columns([3, 2], gap="large")[0]:
-        if job.test:
+        if job.test and job.purpose == "reread":
+            widgets.say(f"Change how {job.test.name} is read", "lead")
+            widgets.say(
+                f"Upload {job.test.source.name} again. The file may hold names and ids, so the review "
+                "keeps no copy of it. Your column choices, item content and decisions are kept."
+            )
+        elif job.test:
             widgets.say(f"Replace the data of {job.test.name}", "lead")
             widgets.say(
-                "Upload a corrected file, or the same one to read it another way. Your column choices, "
+                "Upload a corrected file. Your column choices, "
                 "item content and decisions are kept, and you will see which verdicts change."
             )
         else:
