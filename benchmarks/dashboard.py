@@ -73,12 +73,39 @@ def open_file(browser: Browser, server: driver.Server, file: Path) -> Page:
         seconds,
         best_of(partial(pd.read_csv, file), 2),
     )
+    return page
+
+
+def other_shapes(browser: Browser, server: driver.Server, folder: Path) -> None:
+    frame = simulated_frame(100_000, 40)
+    long = frame.rename_axis("id").reset_index().melt(["id", "group"], var_name="item", value_name="score")
+    letters = frame.drop(columns="group").replace({0: "B", 1: "A"}).join(frame["group"])
+    keyed = pd.concat([pd.DataFrame([dict.fromkeys(letters, "A") | {"group": "KEY"}]), letters])
+    for name, table in (("100,000 × 40, long", long), ("100,000 × 40, by key", keyed)):
+        table.to_csv(file := folder / f"{name}.csv", index=False)
+        open_file(browser, server, file).close()
+
+
+def start_meeting(page: Page) -> None:
     driver.visit(page, "Meeting")
     page.get_by_label("Recorded by").fill("Chair")
     page.keyboard.press("Enter")
     driver.settle(page)
     driver.click(page, "Start the meeting")
-    return page
+
+
+def downloads(page: Page) -> dict[str, float]:
+    times = {}
+    for title, label in (("Flagged items", "Excel"), ("Report", "Packet"), ("Report", "Draft minutes")):
+        driver.visit(page, title)
+
+        def download(label: str = label) -> None:
+            with page.expect_download(timeout=300_000) as started:
+                page.get_by_test_id("stDownloadButton").get_by_text(label, exact=True).first.click()
+            started.value.path()
+
+        times[f"{label}, downloaded"] = best_of(download, 5)
+    return times
 
 
 def clicks(page: Page) -> dict[str, float]:
@@ -88,8 +115,9 @@ def clicks(page: Page) -> dict[str, float]:
         link = page.get_by_test_id("stHeader").get_by_role("link", name=title, exact=True)
         times[f"{title} page"] = timed(page, link.click)
         if title == "Meeting":
-            for name, key in (("next item", "PageDown"), ("decision", "k"), ("previous item", "PageUp")):
-                times[f"Meeting, {name}"] = timed(page, partial(page.keyboard.press, key))
+            times["Meeting, next item"] = timed(page, partial(page.keyboard.press, "PageDown"))
+            for label in ("Keep", "Undo", "Previous"):
+                times[f"Meeting, {label}"] = timed(page, page.get_by_role("button", name=label).click)
     return times
 
 
@@ -112,7 +140,12 @@ def main() -> None:
                 frame = simulated_frame(examinees, items, groups=groups, focal_share=1 - 1 / groups)
                 frame.to_csv(file := folder / f"{name}.csv", index=False)
                 pages.append(open_file(browser, server, file))
+                start_meeting(pages[-1])
             rounds = [[clicks(page) for page in pages] for _ in range(7)]
+            saved = [downloads(page) for page in pages[:2]]
+            other_shapes(browser, server, folder)
+        for name in saved[0]:
+            report(f"{name}: a million / 4,000 examinees", saved[1][name], saved[0][name], 1.2)
         small, large, wide = (pd.DataFrame(each).median() for each in zip(*rounds, strict=True))
         for name in small.index:
             report(f"{name}: a million / 4,000 examinees", large[name], small[name], 1.2)

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import pyarrow as pa
 
 from difcore.errors import InputError, NotSavedError
@@ -46,7 +47,7 @@ class ReviewFile:
                     return parts.join(self._read(database))
             except InputError:
                 raise
-            except (OSError, sqlite3.Error, ValueError, TypeError, KeyError) as error:
+            except (OSError, sqlite3.Error, msgspec.MsgspecError, ValueError, TypeError, KeyError) as error:
                 cause = f"can't be read ({error})" if self.path.exists() else "is no longer there"
                 raise InputError(f"The review's file {cause}. Open a saved copy instead.") from error
 
