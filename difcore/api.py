@@ -1,7 +1,9 @@
 """`difcore.analyze`: from a DataFrame or files to the results, in one call."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -20,6 +22,7 @@ from difcore.responses import Responses
 from difcore.settings import Settings
 
 Spec = str | Sequence[str]
+_TYPED_KEY = re.compile(r"[A-Z\d|,; ]+|[a-h|,; ]+")
 
 
 def analyze(
@@ -76,7 +79,7 @@ def analyze(
         sheet=sheet,
         encoding=encoding,
         separator=separator,
-        header_row=header_row,
+        header_row=None if header_row is None else int(_number(header_row, "header_row", whole=True)),
         layout=() if layout is None else side.read_layout(layout),
         long=_texts(long),
         string=string,
@@ -98,7 +101,9 @@ def analyze(
         keep_only={name: _texts(values) for name, values in (keep_only or {}).items()},
         weight=weight,
         match=match,
-        match_reliability=match_reliability,
+        match_reliability=None
+        if match_reliability is None
+        else _number(match_reliability, "match_reliability"),
     )
     for name in (*recipe.merge, *recipe.cut):
         if name not in recipe.groups:
@@ -128,16 +133,32 @@ def _spec(spec: Spec) -> str | tuple[str, ...]:
 def _key(key: Any) -> dict[str, str] | tuple[str, ...]:
     if isinstance(key, Mapping | pd.Series):
         return {cells.label(name): "|".join(_texts(answer)) for name, answer in key.items()}
+    if isinstance(key, str) and _TYPED_KEY.fullmatch(key) and (len(key) > 100 or not Path(key).exists()):
+        return side.parse_key(key)
     return side.read_key(key) if isinstance(key, str | PathLike | pd.DataFrame) else _texts(key)
 
 
 def _missing(named: Mapping[str, Meaning | None], codes: Sequence[object]) -> dict[str, Meaning]:
     missing = {code: meaning for code, meaning in named.items() if meaning is not None}
     for meaning, own in zip(MEANINGS, codes, strict=True):
-        for code in _texts(own):
+        for code in (code for text in _texts(own) for code in _codes(text)):
             if missing.setdefault(cells.answer(code), meaning) != meaning:
                 raise InputError(f'The code "{code}" is given two meanings. Keep one of them.')
     return missing
+
+
+def _codes(text: str) -> list[str]:
+    """9,99 is two codes. A,B is one answer, and 9,0 one number."""
+    pieces = [cells.answer(piece) for piece in cells.label(text).split(",")]
+    several = all(piece and (cells.is_mark(piece) or cells.number(piece) is not None) for piece in pieces)
+    return pieces if several else [text]
+
+
+def _number(value: object, keyword: str, *, whole: bool = False) -> float:
+    number = cells.number(cells.answer(cells.trim(value)))
+    if number is None or (whole and not number.is_integer()):
+        raise InputError(f'{keyword} must be a {"whole " * whole}number, not "{value}".')
+    return number
 
 
 def _cuts(name: str, points: object) -> tuple[float, ...]:

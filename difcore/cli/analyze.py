@@ -126,7 +126,7 @@ def _parser() -> ArgumentParser:
     add("--scored", "SPEC", "confirms that these items' values are scores, gaps and all")
     add("--blank", "MEANING", f"what an empty cell is: {', '.join(MEANINGS)}", choices=MEANINGS)
     for meaning in MEANINGS:
-        add(f"--{meaning}", "CODE", f"+ a code for {meaning.replace('-', ' ')}")
+        add(f"--{meaning}", "CODE", f"+ a code for {meaning.replace('-', ' ')}, or several, as in 9,99")
     add("--no-row", "MEANING", "what it means that a long file lacks a row", choices=MEANINGS)
     parser.add_argument(
         "--trailing-not-reached",

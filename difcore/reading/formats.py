@@ -10,7 +10,7 @@ from difcore.reading import datasets
 from difcore.reading.recipe import Recipe
 from difcore.reading.source import Source
 from difcore.reading.table import Table
-from difcore.reading.tidy import without_empty_rows, without_summaries
+from difcore.reading.tidy import without_empty_rows, without_second_header, without_summaries
 
 File = Source | str | PathLike[str]
 Data = pd.DataFrame | File | Sequence[File]
@@ -27,7 +27,7 @@ def load(data: Data, recipe: Recipe) -> list[Table]:
         if not files:
             raise InputError("No file was given. Choose the file that holds the responses.")
         tables = [read_file(file, recipe) for file in files]
-    tables = [without_summaries(table) if len(table) else table for table in tables]
+    tables = [without_summaries(without_second_header(table)) if len(table) else table for table in tables]
     for table in tables:
         if not len(table) or not table.columns:
             raise InputError(f"There are no responses under the column names in {table.name}. Add them.")

@@ -1,5 +1,6 @@
 """From a column's values to groups."""
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
@@ -9,7 +10,7 @@ import numpy as np
 from difcore.errors import InputError
 from difcore.reading import cells, limits
 from difcore.reading.column import Column, Mask, stack
-from difcore.reading.numbers import numbers
+from difcore.reading.measures import measure
 from difcore.reading.recipe import Recipe
 from difcore.reading.table import Table
 from difcore.responses import NO_GROUP, Grouping
@@ -19,7 +20,7 @@ def group_column(table: Table, name: str, recipe: Recipe) -> Column:
     """The column with its numbers cut, or its values merged, as the recipe says."""
     column = table.column(name)
     if cuts := sorted(set(recipe.cut.get(name, ()))):
-        values = numbers(table, name)
+        values = measure(table, name, recipe)
         ends = list(map(cells.as_text, cuts))
         bands = [f"{low} to under {high}" for low, high in pairwise(ends)]
         labels = [f"under {ends[0]}", *bands, f"{ends[-1]} and over", ""]
@@ -66,7 +67,25 @@ def make_grouping(name: str, columns: Sequence[Column]) -> tuple[Grouping, list[
         for same in order
         if len(variants[same]) > 1
     ]
-    return Grouping(tuple(chosen[same] for same in order), codes), notes
+    groups = tuple(chosen[same] for same in order)
+    notes += [
+        f'In "{name}", {cells.listing(alike)} were kept apart. If they are one group, merge them (--merge).'
+        for alike in _look_alikes(groups)
+    ]
+    return Grouping(groups, codes), notes
+
+
+def _look_alikes(labels: Sequence[str]) -> list[list[str]]:
+    """Labels that differ only in accents, and an initial beside the one word that starts with it."""
+    plain = defaultdict(list)
+    for label in labels:
+        letters = unicodedata.normalize("NFD", cells.fold(label))
+        plain["".join(letter for letter in letters if not unicodedata.combining(letter))].append(label)
+    for initial in [text for text in plain if len(text) == 1 and text.isascii() and text.isalpha()]:
+        words = [text for text in plain if len(text) > 2 and text.isalpha() and text[0] == initial]
+        if len(words) == 1:
+            plain[words[0]] += plain.pop(initial)
+    return [sorted(alike) for alike in plain.values() if len(alike) > 1]
 
 
 def find_label(value: object, labels: Iterable[str], value_labels: Mapping[str, str]) -> str:

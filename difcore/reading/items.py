@@ -14,6 +14,7 @@ from difcore.responses import NOT_PRESENTED, NOT_REACHED, OMITTED
 
 _NOT_IN_PART = "(NOT IN THIS FILE)"
 _KINDS = dict(zip(MEANINGS, (OMITTED, NOT_REACHED, NOT_PRESENTED), strict=True))
+_OPTION = re.compile(r"[(\[]?([A-Z\d])[)\]]?\.?")
 _LETTERS = re.compile(r"[A-H]([ ,;+&]*[A-H])*")
 
 
@@ -143,7 +144,7 @@ def _item(name: str, pieces: Sequence[Column], keys: Sequence[str], kinds: Mappi
             _keep_inner_scores(answers, missing)
         return Item(name, column, answers, missing, [()] * len(answers))
 
-    accepted = [tuple(filter(None, map(cells.answer, key.split("|")))) for key in keys]
+    accepted = [_accepted(key, labels if column.labels else answers) for key in keys]
     right = {answer for key in accepted for answer in key}
     if column.labels and right.isdisjoint(answers):
         answers = labels
@@ -160,6 +161,20 @@ def _item(name: str, pieces: Sequence[Column], keys: Sequence[str], kinds: Mappi
         if not kind and not key:
             raise InputError(f'"{name}" has a key in one form or file, and none in another. Add it there.')
     return Item(name, column, answers, missing, value_keys)
+
+
+def _accepted(key: str, answers: Sequence[str]) -> tuple[str, ...]:
+    """The answers that a key stands for. "B or C", "B." and "(B)" are read as options unless someone gave
+    that very answer, and B/C if no one gave several letters, when it could mean both."""
+    accepted: list[str] = []
+    for part in filter(None, map(cells.answer, key.split("|"))):
+        single = not any(len(answer) > 1 and re.fullmatch(r"[A-H](\W*[A-H])+", answer) for answer in answers)
+        pieces = re.split(
+            r",? OR | ?/ ?" if single and "/" in part and not re.search(r"\d", part) else ",? OR ", part
+        )
+        options = [found[1] for found in map(_OPTION.fullmatch, pieces) if found]
+        accepted += options if len(options) == len(pieces) and part not in answers else [part]
+    return tuple(accepted)
 
 
 def _keep_inner_scores(answers: Sequence[str], missing: list[int]) -> None:

@@ -1,5 +1,6 @@
 """What the pattern of responses gives away: miskeys, unscored option numbers, and running out of time."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -20,17 +21,17 @@ def sample(matrix: NDArray[Any], size: int = _SAMPLE_CELLS) -> NDArray[Any]:
     return matrix[:, :: max(1, matrix.shape[1] // wanted)]
 
 
+def _centred(matrix: NDArray[Any], answered: Mask) -> NDArray[np.float64]:
+    kept = np.where(answered, matrix, 0.0)
+    means = kept.sum(axis=1, keepdims=True) / np.maximum(answered.sum(axis=1, keepdims=True), 1)
+    return np.where(answered, kept - means, 0.0)
+
+
 def _correlations(values: NDArray[Any], scores: NDArray[Any]) -> NDArray[np.float64]:
     """Each row of `values` against the score on the other items, among those who answered that item."""
     answered = scores >= 0
-
-    def centred(matrix: NDArray[Any]) -> NDArray[np.float64]:
-        kept = np.where(answered, matrix, 0.0)
-        means = kept.sum(axis=1, keepdims=True) / np.maximum(answered.sum(axis=1, keepdims=True), 1)
-        return np.where(answered, kept - means, 0.0)
-
-    own, points = centred(values), centred(scores)
-    rest = centred(points.sum(axis=0) - points)
+    own, points = _centred(values, answered), _centred(scores, answered)
+    rest = _centred(points.sum(axis=0) - points, answered)
     spread = np.sqrt((own**2).sum(axis=1) * (rest**2).sum(axis=1))
     return np.asarray((own * rest).sum(axis=1) / np.maximum(spread, 1e-6))
 
@@ -38,6 +39,11 @@ def _correlations(values: NDArray[Any], scores: NDArray[Any]) -> NDArray[np.floa
 def miskeys(items: Sequence[str], scores: NDArray[np.int8], choices: Choices) -> list[str]:
     scores, chosen = sample(scores), sample(choices.codes)
     correlations = _correlations(scores, scores)
+    if wrong := [items[at] for at in _out_of_order(scores, chosen, correlations)]:
+        return [
+            "The key looks out of order, or made for another form: those who did well chose another answer "
+            f"in {cells.listing(wrong)}. Check it against the items' order before you use these results."
+        ]
     points = np.maximum(scores, 0)
     notes = []
     for at in np.flatnonzero((correlations < -1e-9) & ((chosen >= 0).sum(axis=1) >= 30)).tolist():
@@ -48,6 +54,21 @@ def miskeys(items: Sequence[str], scores: NDArray[np.int8], choices: Choices) ->
             f"{correlations[at]:.2f} with the score on the other items.{hint}"
         )
     return notes
+
+
+def _out_of_order(
+    scores: NDArray[np.int8], chosen: NDArray[np.int8], correlations: NDArray[np.float64]
+) -> list[int]:
+    """The items in which a key that makes a clearly more consistent test differs, if they are many."""
+    rows = np.flatnonzero((chosen >= 0).sum(axis=1) >= 100)
+    many = max(4, len(rows) / 3)
+    if np.count_nonzero(correlations[rows] < 0.1) < many:
+        return []
+    keyed = _likeliest_scoring(chosen[rows], np.arange(len(rows)))
+    differing = rows[((keyed > 0) & (scores[rows] == 0)).any(axis=1)]
+    gain = _correlations(keyed, keyed).mean() - correlations[rows].mean()
+    clear = len(differing) >= many and gain > max(0.05, 2 / np.sqrt(scores.shape[1]))
+    return list(differing.tolist()) if clear else []
 
 
 def _best_option(chosen: NDArray[np.int8], rest: NDArray[Any]) -> int:
@@ -94,6 +115,45 @@ def unlike_scores(items: Sequence[str], scores: NDArray[np.int8], highest: Seque
         "not yet reversed: higher values do not go with higher scores on the other items."
     )
     return dict.fromkeys(names, doubt)
+
+
+def stray_ends(
+    items: Sequence[str], scores: NDArray[np.int8], lowest: Sequence[int], highest: Sequence[int]
+) -> dict[str, str]:
+    """Doubts about a rare top or bottom value that breaks the order of the others, as a code would. Items
+    that end in the same value are judged together, since each has few such responses."""
+    several = np.flatnonzero(np.array(highest) - lowest >= 2).tolist()
+    if not several or len(items) < 3:
+        return {}
+    scores = sample(scores)
+    points = _centred(scores, scores >= 0)
+    total = points.sum(axis=0)
+    evidence = defaultdict(list)
+    for at in several:
+        answered = scores[at] >= 0
+        own, rest = scores[at, answered], (total - points[at])[answered]
+        counts = np.bincount(own)
+        if len(seen := np.flatnonzero(counts)) < 3 or rest.std() < 1e-6:
+            continue
+        means = np.bincount(own, (rest - rest.mean()) / rest.std()) / np.maximum(counts, 1)
+        for end, beside, sign in ((seen[-1], seen[-2], 1), (seen[0], seen[1], -1)):
+            if counts[end] < 0.15 * len(own) and sign * means[beside] > 0:
+                weight = 1 / (1 / counts[end] + 1 / counts[beside])
+                step = sign * (means[end] - means[beside])
+                evidence[int(end) + lowest[at], sign].append((items[at], weight, step))
+    doubts: dict[str, str] = {}
+    for (value, sign), found in evidence.items():
+        names, weights, steps = zip(*found, strict=True)
+        # In standard errors, and in SDs of the score on the other items.
+        step = np.average(steps, weights=weights)
+        if step * np.sqrt(sum(weights)) < -4 and step < -0.15:
+            doubt = (
+                f"The value {value} in {cells.listing(names, most=3)} looks like a code: it is rare, and "
+                f"goes with {'lower' if sign > 0 else 'higher'} scores on the other items than "
+                f"{value - sign} does."
+            )
+            doubts |= dict.fromkeys(names, doubt)
+    return doubts
 
 
 def trailing_omits(scores: NDArray[np.int8], order: Sequence[int], *, mark: bool) -> Mask:

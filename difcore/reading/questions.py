@@ -10,6 +10,7 @@ import numpy as np
 from difcore.errors import InputError
 from difcore.reading import cells, limits
 from difcore.reading.items import Item
+from difcore.reading.measures import A_VALUE
 from difcore.reading.recipe import BLANK, NO_ROW
 from difcore.reading.table import Table
 
@@ -95,7 +96,8 @@ def refuse(questions: Questions, items: Sequence[Item], parts: Sequence[Table]) 
             else f"If it marks a missing response, say which kind: --omitted {quoted}, "
             f"--not-reached {quoted} or --not-presented {quoted}. Otherwise mend the cell."
         )
-        if code.startswith("-") and cells.number(code) is not None:
+        in_measure = A_VALUE in by_name[names[0]].answers
+        if in_measure or (code.startswith("-") and cells.number(code) is not None):
             remedy += " If it is a score, confirm that with --scored."
         if len(names) > 1:
             remedy = f"It occurs in {len(names):,} items. {remedy}"
@@ -184,9 +186,10 @@ def _doubt(
     if keys and scores[-1] > 2 and str(scores[-1] - 1) in keys | {"3", "4"} and all(map(str.isdigit, keys)):
         return f"{span}, as the options of the other items do, but has no key."
     if mostly_right_wrong and list(scores) == [0, 1, 2] and len(item.column.codes) >= 200:
-        twos = item.column.counts[[answer == "2" for answer in item.answers]].sum()
-        if twos == 1:
-            return f"{_holding(item, '2', parts)}, the only 2 among its 0s and 1s."
+        ones, twos = (item.column.counts[[answer == own for answer in item.answers]].sum() for own in "12")
+        if twos == 1 or twos <= min(5, ones / 100):
+            which = "the only 2" if twos == 1 else f"one of only {twos} such values"
+            return f"{_holding(item, '2', parts)}, {which} among its 0s and 1s."
     return None
 
 

@@ -3,31 +3,36 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from difcore.errors import InputError
-from difcore.reading import cells, limits, patterns
+from difcore.reading import cells, limits, notes, patterns
 from difcore.reading.column import Mask
 from difcore.reading.formats import Data, load
 from difcore.reading.groups import group_column, labels_of, make_grouping
 from difcore.reading.items import Item, choose_items, gather
+from difcore.reading.measures import measure, undeclared_codes
 from difcore.reading.names import select
 from difcore.reading.numbers import numbers
-from difcore.reading.questions import Questions, ask, has_stray_zeros, refuse
+from difcore.reading.questions import Questions, ask, refuse
 from difcore.reading.recipe import Recipe
 from difcore.reading.scoring import keep_choices, score
 from difcore.reading.shapes import arrange
 from difcore.reading.table import Table
 from difcore.reading.tidy import SUMMARY, TOTALS, is_summary
-from difcore.responses import NOT_REACHED, OMITTED, Grouping, OutsideScore, Responses
+from difcore.responses import NO_GROUP, NOT_PRESENTED, NOT_REACHED, OMITTED, Grouping, OutsideScore, Responses
+
+# In a shorter test, someone who sat it may well omit every item.
+_ITEMS_TO_TELL_ABSENCE = 10
 
 
 @dataclass(frozen=True, eq=False)
 class Draft:
     """The examinees who stay, their responses, and what is still to be asked. Once every value has a
-    meaning, there are `scores`."""
+    meaning, there are `scores`. Until then, `items` end with any measure that holds a code to ask about."""
 
     parts: Sequence[Table]
     items: Sequence[Item]
@@ -35,6 +40,7 @@ class Draft:
     questions: Questions
     scores: NDArray[np.int8] | None = None
     lowest: tuple[int, ...] = ()
+    notes: tuple[str, ...] = ()
 
 
 def read(data: Data, recipe: Recipe) -> Responses:
@@ -47,26 +53,67 @@ def draft(tables: Sequence[Table], recipe: Recipe) -> Draft:
         for name in recipe.person_columns:
             part.column(name)
     names = choose_items(parts, recipe)
+    said = [note for part in parts for note in part.notes]
+    said += [*notes.on_key_names(parts, names, recipe), *notes.on_item_map(parts, names, recipe)]
     parts = [_usable_rows(part.only([*names, *recipe.person_columns]), recipe) for part in parts]
-    left_out = dict(sum((Counter(part.left_out) for part in parts), Counter()))
-    parts = [part for part in parts if len(part)]
-    if not parts:
-        reasons = "; ".join(f"{reason}: {count:,}" for reason, count in left_out.items())
-        raise InputError(f"No examinee is left ({reasons}). Check those columns, or choose others.")
+    left_out: Counter[str] = Counter()
+    parts = _filled(parts, left_out)
     examinees = sum(map(len, parts))
     limits.check(examinees, limits.EXAMINEES, "examinees", "The test")
     limits.check(examinees * len(names), limits.CELLS, "responses", "The test")
 
     items = gather(parts, names, recipe)
-    scored = set(select(recipe.scored, names)) if recipe.scored else set()
+    short = len(items) < _ITEMS_TO_TELL_ABSENCE
+    absent = _all_missing(items, {NOT_PRESENTED} if short else {NOT_PRESENTED, NOT_REACHED, OMITTED})
+    if absent.any():
+        rows = _by_part(absent, parts)
+        parts = [
+            part.without({"no response to any item": own}) for part, own in zip(parts, rows, strict=True)
+        ]
+        parts = _filled(parts, left_out)
+        items = gather(parts, names, recipe)
+    if short and (silent := np.count_nonzero(_all_missing(items, {OMITTED}))):
+        said.append(f"Examinees who omitted every item, and have the lowest score: {silent:,}.")
+
+    scored = set(select(recipe.scored, [*names, *recipe.measures])) if recipe.scored else set()
     questions = ask(items, parts, scored)
-    if questions.codes or questions.unkeyed:
-        return Draft(parts, items, left_out, questions)
+    coded = undeclared_codes(parts, recipe, scored)
+    codes = dict(questions.codes)
+    for column in coded:
+        codes |= {code: [*codes.get(code, ()), column.name] for code in column.given}
+    if codes or questions.unkeyed:
+        return Draft(parts, [*items, *coded], dict(left_out), replace(questions, codes=codes))
     scores, lowest = score(items)
     highest = [0 if item.is_keyed or item.name in scored else _highest(item) for item in items]
     doubts = patterns.unlike_scores(names, scores, highest)
-    doubts |= {name: doubt for name, doubt in questions.doubts.items() if name not in doubts}
-    return Draft(parts, items, left_out, replace(questions, doubts=doubts), scores, lowest)
+    for more in (questions.doubts, patterns.stray_ends(names, scores, lowest, highest)):
+        doubts |= {name: doubt for name, doubt in more.items() if name not in doubts}
+    return Draft(parts, items, dict(left_out), replace(questions, doubts=doubts), scores, lowest, tuple(said))
+
+
+def _filled(parts: Sequence[Table], left_out: Counter[str]) -> list[Table]:
+    """The parts that still have rows. Their counts of rows left out move to `left_out`."""
+    for part in parts:
+        left_out.update(part.left_out)
+    if not any(map(len, parts)):
+        reasons = "; ".join(f"{reason}: {count:,}" for reason, count in left_out.items())
+        raise InputError(f"No examinee is left ({reasons}). Check those columns, or choose others.")
+    return [replace(part, left_out={}) for part in parts if len(part)]
+
+
+def _all_missing(items: Sequence[Item], kinds: set[int]) -> Mask:
+    """The examinees whose every response is missing in one of these ways."""
+    found = np.zeros(len(items[0].column.codes), bool)
+    if all(kinds.intersection(item.missing) for item in items):
+        rows = np.arange(len(found))
+        for item in items:
+            rows = rows[np.array([kind in kinds for kind in item.missing])[item.column.codes[rows]]]
+        found[rows] = True
+    return found
+
+
+def _by_part(examinees: NDArray[Any], parts: Sequence[Table]) -> list[NDArray[Any]]:
+    return np.split(examinees, np.cumsum([len(part) for part in parts])[:-1], axis=-1)
 
 
 def to_responses(tables: Sequence[Table], recipe: Recipe) -> Responses:
@@ -79,19 +126,21 @@ def to_responses(tables: Sequence[Table], recipe: Recipe) -> Responses:
     assert scores is not None
     names = tuple(item.name for item in items)
 
-    notes = _notes(tables, drafted, recipe)
+    said = [*notes.on_files(tables, recipe), *drafted.notes]
+    said += [*notes.on_unpaired_items(parts, names, recipe), *notes.on_scoring(items)]
     groupings = {}
     for name in recipe.groups:
         groupings[name], merged = make_grouping(name, [group_column(part, name, recipe) for part in parts])
-        notes += merged
+        said += merged
+        _refuse_group_of_blanks(name, groupings[name], drafted, recipe)
     choices = keep_choices(items, scores)
     if choices:
-        notes += patterns.miskeys(names, scores, choices)
+        said += patterns.miskeys(names, scores, choices)
     kinds = {kind for item in items for kind in item.missing}
     if kinds & {OMITTED, NOT_REACHED}:
         stopped = _stopped_early(scores, parts, names, recipe)
         scored_wrong = NOT_REACHED not in kinds and not recipe.trailing_not_reached
-        notes += patterns.uneven_time(stopped, groupings, scored_wrong=scored_wrong)
+        said += patterns.uneven_time(stopped, groupings, scored_wrong=scored_wrong)
         if choices and recipe.trailing_not_reached:
             choices.codes[scores == NOT_REACHED] = NOT_REACHED
 
@@ -103,15 +152,34 @@ def to_responses(tables: Sequence[Table], recipe: Recipe) -> Responses:
     if recipe.match is not None:
         outside = OutsideScore(recipe.match, joined(recipe.match), float(recipe.match_reliability or 1))
     return Responses(
-        names, scores, groupings, drafted.lowest, choices, weights, outside, drafted.left_out, tuple(notes)
+        names, scores, groupings, drafted.lowest, choices, weights, outside, drafted.left_out, tuple(said)
     )
 
 
 def find_groups(tables: Sequence[Table], recipe: Recipe) -> dict[str, Grouping]:
     """The groups that `to_responses` will give, before the items are settled."""
-    parts = [_usable_rows(part.only(recipe.person_columns), recipe) for part in arrange(tables, recipe)]
+    parts = [part.only(recipe.person_columns) for part in arrange(tables, recipe)]
+    likely = [code for column in undeclared_codes(parts, recipe, ()) for code in column.given]
+    recipe = replace(recipe, missing={**dict.fromkeys(likely, "omitted"), **recipe.missing})
+    parts = [_usable_rows(part, recipe) for part in parts]
     columns = {name: [group_column(part, name, recipe) for part in parts] for name in recipe.groups}
     return {name: make_grouping(name, own)[0] for name, own in columns.items()}
+
+
+def _no_group(recipe: Recipe) -> str:
+    return f"no group in {cells.listing(recipe.groups)}"
+
+
+def _refuse_group_of_blanks(name: str, grouping: Grouping, drafted: Draft, recipe: Recipe) -> None:
+    """A column of Y or nothing may mean yes and no."""
+    if len(grouping.labels) != 1 or name in recipe.cut:
+        return
+    if blanks := drafted.left_out.get(_no_group(recipe), 0) + np.count_nonzero(grouping.codes == NO_GROUP):
+        raise InputError(
+            f'The column "{name}" holds only one group, "{grouping.labels[0]}", and is empty in {blanks:,} '
+            "of the rows. If those are the other group, fill them in, or name them: "
+            f'--merge "{name}" Other "".'
+        )
 
 
 def _highest(item: Item) -> int:
@@ -131,11 +199,11 @@ def _usable_rows(part: Table, recipe: Recipe) -> Table:
                 for row in np.flatnonzero(column.codes == code).tolist():
                     totals[row] |= is_summary(label, part, row)
     if recipe.groups:
-        reasons = {TOTALS: totals, f"no group in {cells.listing(recipe.groups)}": ~grouped}
+        reasons = {TOTALS: totals, _no_group(recipe): ~grouped}
     part = part.without(reasons)
     reasons = {}
     if recipe.match is not None:
-        reasons[f'no score in "{recipe.match}"'] = np.isnan(numbers(part, recipe.match))
+        reasons[f'no score in "{recipe.match}"'] = np.isnan(measure(part, recipe.match, recipe))
     if recipe.weight is not None:
         weights = numbers(part, recipe.weight)
         if not (weights >= 0).all():
@@ -155,7 +223,7 @@ def _stopped_early(
 ) -> Mask:
     """Each file or form has its own order of items."""
     position = {name: at for at, name in enumerate(names)}
-    blocks = np.split(scores, np.cumsum([len(part) for part in parts])[:-1], axis=1)
+    blocks = _by_part(scores, parts)
     orders = [[position[name] for name in part.columns if name in position] for part in parts]
     return np.concatenate(
         [
@@ -163,31 +231,3 @@ def _stopped_early(
             for block, order in zip(blocks, orders, strict=True)
         ]
     )
-
-
-def _notes(tables: Sequence[Table], drafted: Draft, recipe: Recipe) -> list[str]:
-    items = drafted.items
-    notes = [
-        f'{table.name} has several sheets; "{table.found.sheet}" was read.'
-        for table in tables
-        if len(table.found.sheets) > 1 and recipe.sheet is None
-    ]
-    for part in drafted.parts if len(tables) > 1 and not recipe.item_map else ():
-        if lacking := [item.name for item in items if item.name not in part.columns]:
-            if len(lacking) == len(items):
-                raise InputError(
-                    f"{part.name} has none of the items, such as {cells.listing(lacking, most=3)}. Give "
-                    "the items the same names in all files, or pair them with an item map (--item-map)."
-                )
-            notes.append(
-                f"Not in {part.name}, and so not presented there: {cells.listing(lacking, most=50)}."
-            )
-    keyed = [item for item in items if item.is_keyed]
-    if keyed and len(keyed) < len(items):
-        rest = [item.name for item in items if not item.is_keyed]
-        notes.append(f"Without a key, and taken as scored already: {cells.listing(rest)}.")
-    if unchosen := [i.name for i in keyed if not any(i.right)]:
-        notes.append(f"No one gave the key's answer to {cells.listing(unchosen)}. Check the key.")
-    if has_stray_zeros(items):
-        notes.append("The answer 0 was scored as wrong. If it stands for no answer, declare it as a code.")
-    return notes

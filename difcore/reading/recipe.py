@@ -74,6 +74,11 @@ class Recipe:
         """The columns that describe examinees, and so are no items."""
         return tuple(name for name in (*self.groups, self.weight, self.match, self.form) if name is not None)
 
+    @property
+    def measures(self) -> tuple[str, ...]:
+        """The outside score, and the numbers that are cut into groups."""
+        return tuple(name for name in self.person_columns if name == self.match or self.cut.get(name))
+
     def to_json(self) -> dict[str, Any]:
         """Data that `json.dumps` takes."""
         return asdict(self)

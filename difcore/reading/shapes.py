@@ -103,9 +103,14 @@ def _key_rows(table: Table, mark: str | None) -> Mask:
     return rows
 
 
+def form_column(table: Table, recipe: Recipe) -> str:
+    """The column whose values the item map names."""
+    return recipe.form or (FILE if FILE in table.columns or not recipe.groups else recipe.groups[0])
+
+
 def _forms(table: Table, recipe: Recipe) -> list[Table]:
     """The rows of each form, with its columns renamed to the items that they hold."""
-    name = recipe.form or (FILE if FILE in table.columns or not recipe.groups else recipe.groups[0])
+    name = form_column(table, recipe)
     selector = table.column(name)
     items = {item for _, _, item, _ in recipe.item_map}
     forms, unmapped = [], np.ones(len(table), bool)
@@ -123,7 +128,7 @@ def _forms(table: Table, recipe: Recipe) -> list[Table]:
             renamed.get(own, own): c for own, c in part.columns.items() if own in renamed or own not in items
         }
         key = {item: key or table.key.get(table.find(column) or "", "") for column, item, key in entries}
-        forms.append(replace(part, columns=columns, key=key, items=tuple(key), left_out={}))
+        forms.append(replace(part, columns=columns, key=key, items=tuple(key), left_out={}, notes=()))
     named = unmapped & selector.spread([bool(label) for label in labels_of(selector)], bool)
     if named.any():
         row = int(named.argmax())

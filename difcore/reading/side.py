@@ -26,7 +26,8 @@ def read_side_table(file: Side, sheet: str | None = None) -> dict[str, list[str]
 def read_key(file: Side) -> dict[str, str] | tuple[str, ...]:
     """From the columns item and key, or one row under the items' names. A lone string is a key in order."""
     table = _table(file)
-    item, key = _find(table, "item", "question", "name"), _find(table, "key", "answer", "correct answer")
+    item = _find(table, "item", "question", "name", "item id", "item_id", "itemid", "item name")
+    key = _find(table, "key", "answer", "correct answer", "answer key", "correct", "correct response")
     if item and key:
         answers: dict[str, str] = {}
         for name, answer in zip(map(cells.label, _cells(table, item)), _cells(table, key), strict=True):
@@ -44,7 +45,7 @@ def read_key(file: Side) -> dict[str, str] | tuple[str, ...]:
         return {name: _cells(table, name)[0] for name in table.columns}
     raise InputError(
         f"{table.name} is no key. It needs the columns item and key, or one row of answers under the "
-        "items' names."
+        f"items' names. Its columns are {cells.listing(table.columns)}."
     )
 
 

@@ -1,6 +1,8 @@
 """A file on disk, or one that was uploaded."""
 
+import codecs
 import io
+import re
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -57,6 +59,15 @@ class Source:
             ) from error
 
     def damaged(self, kind: str) -> InputError:
+        with self.open() as file:
+            start = file.read(512).removeprefix(codecs.BOM_UTF8).lstrip()
+        if start.startswith(b"<") and self.kind == "workbook":
+            return InputError(
+                f"{self.name} is a web page or XML, whatever its name says. Open it in Excel, and save it "
+                "as .xlsx."
+            )
+        if start.startswith(codecs.BOM_UTF16_LE) or (b"\0" not in start and re.search(rb"[\t,;].*\n", start)):
+            return InputError(f"{self.name} is text, and not {kind}. End its name in .txt or .csv.")
         return InputError(
             f"{self.name} cannot be read as {kind}. It is damaged, protected by a password, or of another "
             "format than its name says. Save it again, without a password."

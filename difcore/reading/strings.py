@@ -1,5 +1,6 @@
 """One column that holds each examinee's whole response string, as scanners write it."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from difcore.errors import InputError
-from difcore.reading import limits
+from difcore.reading import cells, limits
 from difcore.reading.column import Column
 from difcore.reading.recipe import Recipe
 from difcore.reading.table import Table
@@ -37,6 +38,14 @@ def split_strings(table: Table, recipe: Recipe) -> Table:
         grid, filled = grid[:, 1:], filled - 1
     _refuse_shifted(column, grid, filled, expected, name, table)
 
+    notes = []
+    short = (filled > 0) & (np.asarray(pc.utf8_length(strings)) < width)
+    if short.any():
+        notes.append(
+            f'Strings in "{name}" that are too short, and were filled up with empty cells at the end: '
+            f"{column.counts[short].sum():,}, the first in {table.where(column.spread(short).argmax())}. "
+            "If they lost blanks elsewhere, their answers are shifted: export them with the blanks kept."
+        )
     items = [f"Item{position}" for position in range(1, grid.shape[1] + 1)]
     if recipe.key and not set(recipe.key) <= set(items):
         if len(recipe.key) != len(items):
@@ -44,12 +53,24 @@ def split_strings(table: Table, recipe: Recipe) -> Table:
                 f'The strings in "{name}" have {len(items)} positions, and the key has {len(recipe.key)} '
                 "items. Give the key one item for each position, in order."
             )
-        items = list(recipe.key)
+        items = _in_order(list(recipe.key))
+        if items != list(recipe.key):
+            notes.append(
+                "The key's names are in alphabetical order. They were paired with the strings' positions "
+                f"by their numbers instead: {cells.listing(items, most=3)}."
+            )
     columns = {own: c for own, c in table.columns.items() if c is not column and own not in items}
     for item, characters in zip(items, grid.T, strict=True):
         alphabet = [chr(code) for code in range(int(characters.max()) + 1)]
         columns[item] = Column.of(alphabet, column.spread(characters))
-    return replace(table, columns=columns, items=tuple(items))
+    return replace(table, columns=columns, items=tuple(items), notes=tuple(notes))
+
+
+def _in_order(names: list[str]) -> list[str]:
+    """Q1, Q10, Q11, Q2 is what sorting as text leaves, and no test's order. Any other order stands."""
+    if names != sorted(names) or len({re.sub(r"\d+", "0", name) for name in names}) > 1:
+        return names
+    return sorted(names, key=lambda name: [int(digits) for digits in re.findall(r"\d+", name)])
 
 
 def _refuse_numbers(

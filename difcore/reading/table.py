@@ -15,6 +15,7 @@ from difcore.reading.column import Column, Mask
 
 # How many rows are searched for the header.
 HEAD = 50
+SECOND_HEADER = "a second header"
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Table:
     key: Mapping[str, str] = field(default_factory=dict)
     items: tuple[str, ...] = ()
     left_out: Mapping[str, int] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -69,6 +71,9 @@ class Table:
         others = [sheet for sheet in self.found.sheets if sheet != self.found.sheet]
         sheets = f", or another sheet (--sheet): {cells.listing(others)}" if others else ""
         header = " If those are not the names, choose the header row (--header-row)."
+        if SECOND_HEADER in self.left_out and self.found.header_row:
+            row = self.found.header_row + 1
+            header = f" Row {row} looks like a second header: to use its names, give --header-row {row}."
         return InputError(
             f'{self.name} has no column "{name}". '
             f"Choose among {cells.listing(self.columns, most=30)}{sheets}."

@@ -1,4 +1,4 @@
-"""Rows that are no examinees: empty ones, repeated headers, and totals."""
+"""Rows that are no examinees: empty ones, further headers, and totals."""
 
 import re
 from collections.abc import Callable
@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 
 from difcore.reading import cells
-from difcore.reading.column import Mask
-from difcore.reading.table import Table
+from difcore.reading.column import Column, Mask
+from difcore.reading.table import SECOND_HEADER, Table
 
 TOTALS = "a row of totals"
 SUMMARY = re.compile(r"(grand |sub-?)?(total[se]?|totaux|totaal|gesamt)\b|合计|总计|合計", re.IGNORECASE)
@@ -17,6 +17,7 @@ _STATISTIC = re.compile(
     re.IGNORECASE,
 )
 _EDGE = 5
+_OPTIONS = re.compile(r".?|[A-H\W]+")
 
 
 def without_empty_rows(table: Table) -> Table:
@@ -33,6 +34,25 @@ def _rows_of(table: Table, text_for: Callable[[str], str]) -> Mask:
             return np.zeros(len(table), bool)
         rows &= column.spread(holds)
     return rows
+
+
+def without_second_header(table: Table) -> Table:
+    """Survey tools put each question's text, and then its import id, under the names."""
+    columns = _of_few_values(table)
+    headers = np.zeros(len(table), bool)
+    for row in range(min(2, len(table))):
+        lone = {cells.answer(c.at(row)) for c in columns if c.counts[c.codes[row]] == 1}
+        names = [
+            t for t in lone if cells.number(t) is None and not (cells.is_mark(t) or _OPTIONS.fullmatch(t))
+        ]
+        if len(names) < max(3, 0.6 * len(columns)):
+            break
+        headers[row] = True
+    return table.without({SECOND_HEADER: headers}) if headers.any() else table
+
+
+def _of_few_values(table: Table) -> list[Column]:
+    return [column for column in table.columns.values() if len(column.values) < min(20, len(table) / 2)]
 
 
 def without_summaries(table: Table) -> Table:
@@ -62,7 +82,7 @@ def is_summary(text: str, table: Table, row: int) -> bool:
 
 def _stands_apart(table: Table, row: int) -> bool:
     """Whether most columns of few values have a rare one in this row."""
-    columns = [column for column in table.columns.values() if len(column.values) < min(20, len(table) / 2)]
+    columns = _of_few_values(table)
     rare = sum(column.counts[column.codes[row]] <= 2 for column in columns)
     return bool(2 * rare > len(columns))
 
