@@ -1,6 +1,6 @@
 """Reading against the bare library calls, and the whole command against pandas.
 
-python -m benchmarks.reading [frames] [formats] [command]
+python -m benchmarks.reading [frames] [formats] [command] [growth]
 """
 
 import os
@@ -25,6 +25,7 @@ from difcore.reading.read import read
 from difcore.reading.recipe import Recipe
 
 RECIPE = Recipe(items="Q*", groups=("group",))
+ITSELF = [sys.executable, "-m", "benchmarks.reading"]
 COMMAND = [sys.executable, "-c", "import sys; from difcore.cli import main; sys.exit(main())", "analyze"]
 GROUPS = ["--group", "group", "--reference", "0"]
 
@@ -122,7 +123,7 @@ def write_inputs(folder):
 
 def command(folder):
     # In a process of its own, since a child's peak memory starts from its parent's.
-    run(sys.executable, __file__, "write_inputs", folder)
+    run(*ITSELF, "write_inputs", folder)
     items = ["--items", "Q*"]
     cases = [
         ("4,000 × 50, against importing pandas", "small.csv", items, 2.5),
@@ -143,11 +144,27 @@ def command(folder):
             report("    its peak memory in MB, against 1,000", memory, 1_000, 1 if target else None)
 
 
+def growth(folder):
+    def cost(examinees, items):
+        run(*ITSELF, "write", file := folder / "grown.csv", examinees, items)
+        analyze = partial(run, *COMMAND, file, *GROUPS, "--items", "Q*")
+        return best_of(analyze, 2), analyze()
+
+    steps = [((100_000, 100), (1_000_000, 100)), ((4000, 50), (4000, 500)), ((200_000, 50), (200_000, 500))]
+    for small, large in (*steps, ((5000, 200), (5000, 2000))):
+        name = "Command, {:,} × {:,} / {:,} × {}".format(*large, *small)
+        for unit, more, less in zip(("s", "MB"), cost(*large), cost(*small), strict=True):
+            if more:
+                report(f"{name}, {unit}", more, less, 12)
+
+
 if __name__ == "__main__":
     if sys.argv[1:2] == ["write_inputs"]:
         write_inputs(Path(sys.argv[2]))
+    elif sys.argv[1:2] == ["write"]:
+        write_csv(simulated_frame(*map(int, sys.argv[3:])), Path(sys.argv[2]))
     else:
-        for part in (command, frames, formats):
+        for part in (command, growth, frames, formats):
             if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 with tempfile.TemporaryDirectory() as folder:
                     part(Path(folder))

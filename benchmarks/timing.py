@@ -22,7 +22,7 @@ def best_of(run: Callable[[], object], repeats: int = 5) -> float:
 def report(name: str, ours: float, peer: float, target: float | None = None) -> None:
     """`target` is the most that ours / peer may be: 1 / 25 asks for 25 times faster."""
     ratio = ours / peer
-    said = f"{ratio:.2f}× its time" if ratio > 0.2 else f"{1 / ratio:.0f}× faster"
+    said = f"{ratio:.2f}×" if ratio > 0.2 else f"{1 / ratio:.0f}× faster"
     goal = "" if target is None else f"{target:.2f}×" if target > 0.2 else f"{1 / target:.0f}× faster"
     verdict = "" if target is None else f"  (target {goal}: {'met' if ratio <= target else 'MISSED'})"
     print(f"{name:<62} {ours:8.4f} against {peer:8.4f}  {said}{verdict}", flush=True)

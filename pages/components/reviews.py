@@ -18,11 +18,6 @@ if TYPE_CHECKING:
     from difcore.review.model import Review
 
 MOST_LISTED = 6
-# Long titles often differ only at the end, so they wrap.
-WHOLE_TITLES = """<style>
-[class*="st-key-open-"] button { min-height: 0; }
-[class*="st-key-open-"] button p { text-align: left; white-space: normal; overflow-wrap: anywhere; }
-</style>"""
 
 
 def recent() -> None:
@@ -30,7 +25,6 @@ def recent() -> None:
     listings = [listing for listing in library.recent() if listing.id != state.place("review")]
     if listings:
         st.subheader("Recent reviews", anchor=False)
-        st.html(WHOLE_TITLES)
     if len(listings) > MOST_LISTED and not st.toggle(f"Show all {len(listings)}"):
         listings = listings[:MOST_LISTED]
     for listing in listings:

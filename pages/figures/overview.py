@@ -225,7 +225,7 @@ def bundle_effects(case: Case) -> go.Figure:
         "marker": {"color": colors.ACCENT, "symbol": "square", "size": 11},
         "error_y": {"array": margins, "color": colors.ACCENT},
     }
-    reach = 1.45 * np.nanmax(np.abs([0.06, *means, *(value for trace in traces for value in trace["y"])]))
+    reach = 1.6 * np.nanmax(np.abs([0.06, *means, *(value for trace in traces for value in trace["y"])]))
     names = [plotly_safe(bundle.name, 24) for bundle in bundles]
     return figure(
         [*traces, whole],

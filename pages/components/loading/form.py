@@ -26,11 +26,6 @@ from pages.components.loading.job import Job
 from pages.style.text import listed
 
 ACTIONS = {"new": "Analyze", "add": "Add this test", "replace": "Replace data", "reread": "Read it this way"}
-# The button, and whatever holds it up, stay in view however long the form is.
-STICKY_END = """<style>
-:has(> .st-key-load-end) { position: sticky; bottom: 0; z-index: 99; background: white; }
-.st-key-load-end { padding: 0.6rem 0; border-top: 1px solid #E6EAEF; }
-</style>"""
 
 
 @dataclass(frozen=True)
@@ -61,7 +56,6 @@ def show(job: Job) -> None:
         st.button("Choose another file", on_click=jobs.begin, args=(job.purpose, job.test))
         st.button("Cancel", on_click=jobs.cancel)
     main, aside = st.columns([11, 9], gap="large")
-    st.html(STICKY_END)
     in_order = [*(main.container() for _ in range(6)), main.container(key="load-end"), aside.container()]
     file = aside.expander("How the file is read", key=job.widget("file")["key"])
     more = aside.expander("More options", key=job.widget("more")["key"])

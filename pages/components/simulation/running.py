@@ -1,4 +1,4 @@
-"""Runs a study with a progress bar, and keeps its last results for the session."""
+"""Runs a study with a progress bar, and keeps its last results while the tab is open."""
 
 from collections.abc import Callable, Hashable
 from typing import Any
