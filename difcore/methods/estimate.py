@@ -1,11 +1,11 @@
 """What every method returns."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import erfc
 
 from difcore.arrays import Floats
 
@@ -36,6 +36,6 @@ class Estimate:
 
 
 def chi_square_p(chi_square: Floats) -> Floats:
-    """The upper tail on one degree of freedom."""
-    p: Floats = erfc(np.sqrt(chi_square / 2))
-    return p
+    """The upper tail on one degree of freedom. Importing SciPy's would take longer than most analyses."""
+    tails = map(math.erfc, np.sqrt(chi_square / 2).ravel().tolist())
+    return np.fromiter(tails, float).reshape(np.shape(chi_square))

@@ -1,17 +1,16 @@
 """Excel workbooks."""
 
 import re
+import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import chain
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
-import pyarrow as pa
-from numpy.typing import NDArray
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from difcore.errors import InputError
@@ -56,17 +55,17 @@ def read_workbook(source: Source, recipe: Recipe) -> Table:
     header_row = find_header(head, recipe.header_row, source.name)
     header = grid[header_row - 1]
     count = len(grid) - header_row
-    body = np.fromiter(chain.from_iterable(grid[header_row:]), object, count * len(header))
+    body = list(chain.from_iterable(grid[header_row:]))
     found = Found(header_row=header_row, sheet=sheet.name, sheets=shown)
     columns = (_column(body[at :: len(header)]) for at in range(len(header)))
     return make_table(source.name, header, columns, np.arange(count) + header_row + 1, found)
 
 
-def _column(values: NDArray[np.object_]) -> Column:
+def _column(values: list[Any]) -> Column:
     # Most columns hold numbers alone, which are far quicker to code as an array of numbers.
     if len(values) and type(values[0]) in (int, float):
-        with suppress(pa.ArrowException, TypeError):
-            return from_array(pa.array(values, pa.float64()).to_numpy())
+        with suppress(struct.error):
+            return from_array(np.frombuffer(struct.pack(f"{len(values)}d", *values)))
     return from_array(np.array([v.value if isinstance(v, CellError) else v for v in values], object))
 
 

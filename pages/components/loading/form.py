@@ -185,6 +185,9 @@ def _group_columns(
         if len(own) > 2 or (numeric and not own):
             with places.more_groups if own else places.groups:
                 recipe = group_choices.regroup(job, name, own, recipe, numeric=numeric)
+        elif len(own) == 1 and "" in values[name]:
+            with places.groups:
+                recipe = group_choices.name_blanks(job, name, recipe)
     return replace(recipe, groups=(group, *extra))
 
 

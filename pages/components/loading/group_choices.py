@@ -72,6 +72,13 @@ def regroup(job: Job, column: str, values: Sequence[str], recipe: Recipe, *, num
     return replace(recipe, merge={**recipe.merge, column: merge}) if merge else recipe
 
 
+def name_blanks(job: Job, column: str, recipe: Recipe) -> Recipe:
+    """A column of Y or nothing may mean yes and no."""
+    label = markdown_safe(f"Take the rows where {column} is empty as the other group")
+    chosen = st.checkbox(label, "" in job.before.merge.get(column, {}), **job.widget("blanks", column))
+    return replace(recipe, merge={**recipe.merge, column: {"": "Other"}}) if chosen else recipe
+
+
 def reference(keys: Keys, column: str, sizes: Mapping[str, int], test: Test | None, label: str) -> str | None:
     """Starts empty for a new test, since the order of the alphabet is no reason to choose a group."""
     labels = list(sizes)
