@@ -62,10 +62,11 @@ def open_file(browser: Browser, server: driver.Server, file: Path) -> Page:
     page.add_init_script(STOPWATCH)
     page.goto(server.url)
     page.locator("input[type=file]").first.wait_for(state="attached")
-    start = time.perf_counter()
+    driver.settle(page)
+    page.evaluate("window.started = performance.now()")
     page.locator("input[type=file]").first.set_input_files(file, timeout=120_000)
-    page.get_by_role("combobox", name="Reference group").click(timeout=120_000)
-    seconds = time.perf_counter() - start
+    seconds = timed(page, partial(page.get_by_role("button", name="Analyze").wait_for, timeout=120_000))
+    driver.open_list(page, "Reference group")
     seconds += timed(page, page.get_by_role("option", name="0 (").first.click)
     seconds += timed(page, page.get_by_role("button", name="Analyze").click)
     report(

@@ -112,8 +112,16 @@ def visit(page, title):
     settle(page)
 
 
+def open_list(page, label):
+    """Scrolls to it first, since scrolling closes a list."""
+    field = page.get_by_role("combobox", name=label).first
+    field.evaluate("field => field.scrollIntoView({block: 'center'})", timeout=120_000)
+    settle(page)
+    field.click()
+
+
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label).first.click()
+    open_list(page, label)
     page.get_by_role("option", name=option, exact=True).click()
     settle(page)
 
@@ -121,9 +129,7 @@ def choose(page, label, option):
 def load(page, file, reference, names=None):
     """Uploads a file on the first page, and accepts what the page proposes."""
     page.locator("input[type=file]").first.set_input_files(file, timeout=120_000)
-    page.get_by_role("combobox", name="Reference group").wait_for(timeout=120_000)
-    settle(page)
-    page.get_by_role("combobox", name="Reference group").click()
+    open_list(page, "Reference group")
     page.get_by_role("option", name=f"{reference} (").first.click()
     settle(page)
     for label, name in (names or {}).items():

@@ -207,3 +207,19 @@ def test_reading_again_says_why_it_needs_the_file(frame):
     enter(upload(app, frame), "multiselect", "Items", list(frame.columns[:11]))
     press(app, "Read it this way")
     assert [len(test.source.items) for test in app.session_state.review.tests] == [11]
+
+
+def test_a_column_of_yes_or_nothing_can_be_two_groups(frame):
+    app = upload(open_page("data"), frame.assign(sex=["Y", ""] * 600))
+    enter(app, "selectbox", "Group column", "sex")
+    enter(app, "checkbox", "Take the rows where sex is empty as the other group", True)
+    assert analyze(app, "Other").responses.groupings["sex"].sizes == {"Other": 600, "Y": 600}
+
+
+@pytest.mark.parametrize(("meaning", "examinees"), [("omitted", 1180), ("score", 1200)])
+def test_a_far_out_value_in_the_outside_score_is_asked_about(frame, meaning, examinees):
+    app = upload(open_page("data"), frame.assign(age=frame["age"].mask(frame.index < 20, 999)))
+    enter(app, "selectbox", "Match examinees on", "age")
+    enter(app, "number_input", "Reliability of that score", 0.9)
+    enter(app, "radio", '"999", 20 times in age, means', meaning)
+    assert analyze(app).source.examinees == examinees

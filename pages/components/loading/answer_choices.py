@@ -90,10 +90,8 @@ def missing(job: Job, drafted: Draft, codes: Sequence[str], recipe: Recipe) -> R
         options = MEANINGS | ({"score": "A score"} if code.startswith("-") and cells.number(code) else {})
         proposed = job.before.missing.get(code) or propose_meaning(code, drafted.items)
         if holding and all(item.name in recipe.measures for item in holding):
-            options, proposed = (
-                {"omitted": "No value: leave those rows out", "score": "A real value"},
-                "omitted",
-            )
+            options = {"omitted": "No value: leave those rows out", "score": "A real value"}
+            proposed = "omitted"
         if "score" in options and holding[0].name in job.before.scored and code not in job.before.missing:
             proposed = "score"  # type: ignore[assignment]
         meaning = st.radio(
