@@ -72,7 +72,7 @@ def open_file(browser: Browser, server: driver.Server, file: Path) -> Page:
     report(
         f"Upload, analyse and save {file.stem} / pandas.read_csv",
         seconds,
-        best_of(partial(pd.read_csv, file), 2),
+        best_of(partial(pd.read_csv, file, low_memory=False), 2),
     )
     return page
 
