@@ -9,7 +9,7 @@ import difcore
 from difcore.counts.sample import Sample
 from difcore.explain import reasons
 from difcore.purification import purify
-from tests.simulated import UNPURIFIED, analysis, responses, table
+from tests.simulated import UNPURIFIED, analysis, assert_same, in_booklets, responses, table
 
 METHODS = ["mh_class", "sibtest_class", "lr_class"]
 
@@ -135,6 +135,13 @@ def test_named_items_never_join_the_anchor():
 def test_a_short_anchor_counts_as_a_short_test():
     found = analysis(responses((600, 600), 40), not_in_anchor="Q9:Q40")
     assert any("(here 8)" in note for note in found.notes)
+
+
+def test_a_long_test_is_estimated_in_runs_without_a_trace(monkeypatch):
+    frame = in_booklets(responses(harder={1: 1}, items=15))
+    whole = table(frame, blank="not-presented")
+    monkeypatch.setattr("difcore.purification.CELLS_AT_ONCE", 200)
+    assert_same(whole, table(frame, blank="not-presented"))
 
 
 def test_a_batch_equals_its_data_sets_one_by_one():
