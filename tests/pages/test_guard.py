@@ -1,6 +1,7 @@
 """Tested around a stand-in app, since Streamlit answers a foreign origin by contacting another machine."""
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from starlette.applications import Starlette
@@ -15,11 +16,9 @@ def answer(kind, origin):
         sent.append(message)
 
     headers = [(b"host", b"127.0.0.1:8501"), (b"origin", origin.encode())]
-    asyncio.run(
-        Starlette(middleware=MIDDLEWARE)(
-            {"type": kind, "method": "GET", "path": "/", "headers": headers}, None, send
-        )
-    )
+    scope = {"type": kind, "method": "GET", "path": "/", "headers": headers}
+    with ThreadPoolExecutor() as pool:  # Playwright may hold this thread's event loop
+        pool.submit(asyncio.run, Starlette(middleware=MIDDLEWARE)(scope, None, send)).result()
     return sent[0]
 
 
