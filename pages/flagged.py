@@ -11,7 +11,7 @@ case = widgets.heading("Flagged items")
 
 widgets.say(wording.summary(case), "lead")
 widgets.say(" ".join(case.comparison.notes(*case.names)), "caution")
-if notes := case.test.source.notes if case.test.source.recipe else ():
+if case.test.source.recipe and (notes := case.test.source.notes):  # simulated data were never read
     with st.expander(
         f"{counted(len(notes), 'note')} from reading the data",
         expanded=len(notes) == 1,
