@@ -16,13 +16,13 @@ import pyarrow as pa
 import pyarrow.csv
 import pyreadstat
 import xlsxwriter
-import xlwt
 from pyarrow import parquet
 from python_calamine import CalamineWorkbook
 
 from benchmarks.timing import best_of, report, simulated_frame
 from difcore.reading.read import read
 from difcore.reading.recipe import Recipe
+from tests.reading.xls import write_xls
 
 RECIPE = Recipe(items="Q*", groups=("group",))
 ITSELF = [sys.executable, "-m", "benchmarks.reading"]
@@ -40,15 +40,6 @@ def write_xlsx(frame, path):
         sheet = book.add_worksheet()
         for at, row in enumerate([list(frame), *frame.to_numpy().tolist()]):
             sheet.write_row(at, 0, row)
-
-
-def write_xls(frame, path):
-    book = xlwt.Workbook()
-    sheet = book.add_sheet("Sheet1")
-    for at, row in enumerate([list(frame), *frame.to_numpy().tolist()]):
-        for column, value in enumerate(row):
-            sheet.write(at, column, value)
-    book.save(path)
 
 
 def bare_csv(path, names):

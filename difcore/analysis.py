@@ -1,7 +1,7 @@
 """A test's responses in, each comparison's results out."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import astuple, dataclass, field
 from functools import cached_property
 from typing import TypeVar, cast
 
@@ -56,7 +56,7 @@ class Comparison:
     @property
     def eligible(self) -> Bools:
         """The items that may join the anchor."""
-        return np.isin(self.items["item"].tolist(), self.not_in_anchor, invert=True)
+        return _eligible(self.items["item"], self.not_in_anchor)
 
     @cached_property
     def limits(self) -> Limits:
@@ -111,12 +111,18 @@ class Analysis:
     @cached_property
     def bundles(self) -> pd.DataFrame:
         """One row per comparison and bundle."""
+        numbers = ("beta", "se", "low", "high", "p")
         rows = [
-            (each.name, *vars(comparison.pair).values(), len(each.items), *list(vars(each).values())[2:])
+            (
+                each.name,
+                *astuple(comparison.pair),
+                len(each.items),
+                *(getattr(each, name) for name in numbers),
+            )
             for comparison in self.comparisons
             for each in comparison.bundles
         ]
-        statistics = [f"sibtest_{name}" for name in ("beta", "se", "low", "high", "p")]
+        statistics = [f"sibtest_{name}" for name in numbers]
         return pd.DataFrame(rows, columns=["bundle", "group", "reference", "focal", "n_items", *statistics])
 
     @cached_property
@@ -161,7 +167,7 @@ def compare(sample: Sample, pair: Pair, plan: Plan, settings: Settings) -> Compa
     _check_names(plan.not_in_anchor, sample, "kept out of the matching score")
     for name, items in plan.bundles.items():
         _check_names(items, sample, f'in the bundle "{name}"')
-    eligible = np.array([item not in plan.not_in_anchor for item in sample.items])
+    eligible = _eligible(sample.items, plan.not_in_anchor)
     if not eligible.any() and sample.level_scores is None:
         raise InputError(
             "Every item is kept out of the matching score. Leave some in, or name an outside score."
@@ -180,6 +186,10 @@ def compare(sample: Sample, pair: Pair, plan: Plan, settings: Settings) -> Compa
         plan.not_in_anchor,
         tuple(assess_bundle(name, items, sample, counts, settings) for name, items in plan.bundles.items()),
     )
+
+
+def _eligible(items: Iterable[str], not_in_anchor: Sequence[str]) -> Bools:
+    return np.array([item not in not_in_anchor for item in items])
 
 
 def _check_names(names: Sequence[str], sample: Sample, role: str) -> None:

@@ -52,7 +52,7 @@ def rule(estimates: Mapping[str, Estimate], counts: Counts, settings: Settings) 
 
     flagged = flagged_by(classes, settings)
     analyzed = np.any([classes[name] > NO_CLASS for name in METHODS], axis=0)
-    clear = upper_bound(estimates["mh"].statistics) < _cutoffs("mh", binary, settings)[1]
+    clear = _upper_bound(estimates["mh"].statistics) < _cutoffs("mh", binary, settings)[1]
     verdict = np.select([~analyzed, flagged, clear], [NOT_ANALYZED, FLAGGED, CLEAR], INCONCLUSIVE)
     direction = np.where(flagged & agreed & (severity > 0), gap, 0).astype(int)
     return Ruling(classes, p, severity, verdict, direction)
@@ -68,7 +68,7 @@ def flagged_by(classes: Mapping[str, Ints], settings: Settings) -> Bools:
     return flagged | (classes["lr_nonuniform"] >= B) if settings.flag_nonuniform else flagged
 
 
-def upper_bound(statistics: Mapping[str, Floats]) -> Floats:
+def _upper_bound(statistics: Mapping[str, Floats]) -> Floats:
     """The largest Mantel-Haenszel effect that the data leave open."""
     bound: Floats = np.fmax(
         np.abs(statistics["mh_delta"]) + ONE_SIDED_Z * statistics["mh_se"],

@@ -144,3 +144,7 @@ PRESETS = {
     ),
     "ets": Settings(methods=("mh",), purify="two-step", mh_strict_c=True),
 }
+
+
+def preset_of(settings: Settings) -> str | None:
+    return next((name for name, preset in PRESETS.items() if preset == settings), None)

@@ -107,10 +107,9 @@ def grid(case: Case) -> None:
         "group named last in the column's heading; ? is too few examinees to tell. Click a cell to open it."
     )
     items = flags.value_counts().index.tolist()
-    pages = math.ceil(len(items) / GRID_ROWS)
-    page = st.pagination(pages, key=state.key("grid page", str(pages))) if pages > 1 else 1
+    shown = [items[position] for position in widgets.page_of(len(items), GRID_ROWS, "grid page")]
     with st.container(width=260 + 150 * len(cases)):
-        figure = comparison_grid(cases, items[(page - 1) * GRID_ROWS : page * GRID_ROWS])
+        figure = comparison_grid(cases, shown)
         if cell := widgets.clicked(figure, f"grid {case.test.id}"):
             state.open_item(cell[0], cases[cell[1]])
 

@@ -1,6 +1,5 @@
 """The parts of the Item page."""
 
-import math
 import re
 from typing import Any
 
@@ -149,9 +148,7 @@ def flagged_grid(case: Case) -> None:
     if not flagged:
         st.info("No item is flagged in this comparison.")
         return
-    pages = math.ceil(len(flagged) / GRID_PAGE)
-    page = st.pagination(pages, key=state.key("curves page", str(pages))) if pages > 1 else 1
-    shown = flagged[(page - 1) * GRID_PAGE : page * GRID_PAGE]
+    shown = [flagged[position] for position in widgets.page_of(len(flagged), GRID_PAGE, "curves page")]
     columns = [column for _ in range(0, len(shown), 3) for column in st.columns(3)]
     for number, item in enumerate(shown):
         with columns[number].container(border=True, height="stretch"):

@@ -9,7 +9,7 @@ import streamlit as st
 
 from difcore.review.cases import Case
 from difcore.review.model import Review
-from difcore.settings import PRESETS, Settings
+from difcore.settings import PRESETS, Settings, preset_of
 from pages.components import state, widgets
 from pages.style.wording import PRESET_NAMES
 
@@ -44,7 +44,7 @@ def lock_notice(review: Review) -> bool:
 
 
 def presets(settings: Settings, *, disabled: bool) -> None:
-    current = next((name for name, preset in PRESETS.items() if preset == settings), None)
+    current = preset_of(settings)
     widgets.bound(
         st.segmented_control,
         "Preset",

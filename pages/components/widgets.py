@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+import math
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -56,6 +57,13 @@ def bound(
     if st.session_state.get(key, ...) != value:  # setting it anyway would wipe what is being typed
         st.session_state[key] = value
     widget(label, key=key, on_change=lambda: apply(st.session_state[key]), **options)
+
+
+def page_of(count: int, per_page: int, name: str) -> range:
+    """The positions on the page that the user has turned to. One page needs no control."""
+    pages = math.ceil(count / per_page)
+    page = st.pagination(pages, key=state.key(name, str(pages))) if pages > 1 else 1
+    return range(count)[(page - 1) * per_page : page * per_page]
 
 
 def show(figure: go.Figure, key: str | None = None, *, stretch: bool = False) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from difcore.reading.recipe import BLANK, NO_ROW
 from difcore.review.model import Test
-from difcore.settings import PRESETS, Settings
+from difcore.settings import Settings, preset_of
 from pages.style.text import counted
 from pages.style.wording import PRESET_NAMES
 
@@ -33,7 +33,7 @@ SECRET = ("key", "key_in_order", "item_map")
 
 
 def preset(settings: Settings) -> str:
-    return next((PRESET_NAMES[name] for name, each in PRESETS.items() if each == settings), "")
+    return PRESET_NAMES[name] if (name := preset_of(settings)) else ""
 
 
 def settings_rows(settings: Settings) -> Iterator[tuple[str, str, str]]:

@@ -3,9 +3,9 @@
 import pandas as pd
 import pyreadstat
 import pytest
-import xlwt
 
 import difcore
+from tests.reading.xls import write_xls
 
 CHOICES = {"items": "Q*", "group": "language", "reference": "English"}
 
@@ -20,15 +20,6 @@ def check(scored):
         return analysis
 
     return check
-
-
-def write_xls(frame, path):
-    book = xlwt.Workbook()
-    sheet = book.add_sheet("Results")
-    for at, row in enumerate([list(frame), *frame.to_numpy().tolist()]):
-        for column, value in enumerate(row):
-            sheet.write(at, column, value)
-    book.save(path)
 
 
 def write_labelled(write):

@@ -1,7 +1,6 @@
 """Before the meeting: who is there, and what is on the agenda."""
 
 import html
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -25,11 +24,9 @@ def meeting(review: Review, entries: Sequence[Entry]) -> None:
         _people(review)
     with agenda:
         _start(review, entries)
-        pages = math.ceil(len(entries) / ROWS)
         rows = st.container(gap="xsmall")
-        page = st.pagination(pages, key=state.key("agenda page", str(pages))) if pages > 1 else 1
-        with rows:
-            for position in range((page - 1) * ROWS, min(page * ROWS, len(entries))):
+        for position in widgets.page_of(len(entries), ROWS, "agenda page"):
+            with rows:
                 _row(review, entries, position)
         _sources(review, entries)
 
