@@ -20,11 +20,11 @@ from pyarrow import parquet
 from python_calamine import CalamineWorkbook
 
 from benchmarks.timing import best_of, report, simulated_frame
-from difcore.reading.read import read
 from difcore.reading.recipe import Recipe
 from tests.reading.xls import write_xls
+from tests.simulated import read
 
-RECIPE = Recipe(items="Q*", groups=("group",))
+RECIPE = Recipe(items="Q*", group=("group",))
 ITSELF = [sys.executable, "-m", "benchmarks.reading"]
 COMMAND = [sys.executable, "-c", "import sys; from difcore.cli import main; sys.exit(main())", "analyze"]
 GROUPS = ["--group", "group", "--reference", "0"]

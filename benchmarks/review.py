@@ -11,21 +11,21 @@ import pandas as pd
 
 from benchmarks.timing import best_of, report, simulated_frame
 from difcore.export import to_csv, to_excel
-from difcore.plan import Plan, pair_groups
-from difcore.reading.read import read
 from difcore.reading.recipe import Recipe
-from difcore.review import meeting
-from difcore.review.cases import cases
-from difcore.review.decisions import Grounds
-from difcore.review.file import ReviewFile
-from difcore.review.model import Review, Test
+from difcore.stats.plan import Plan, pair_groups
 from pages.reports.minutes import minutes
 from pages.reports.packet import packet
+from pages.review import meeting
+from pages.review.cases import cases
+from pages.review.decisions import Grounds
+from pages.review.file import ReviewFile
+from pages.review.model import Review, Test
+from tests.simulated import read
 
 
 def review_of(examinees: int, items: int, groups: int = 2) -> Review:
     frame = simulated_frame(examinees, items, groups=groups)
-    responses = read(frame, Recipe(items="Q*", groups=("group",)))
+    responses = read(frame, Recipe(items="Q*", group=("group",)))
     test = Test.of("Test", responses, Plan(pair_groups(responses, "group", "0")), "simulated")
     return Review("Review", (test,), recorder="Chair")
 
@@ -64,7 +64,7 @@ def main() -> None:
         small, large = (costs(review_of(examinees, 50), Path(scratch)) for examinees in (4000, 1_000_000))
     for name in small:
         report(f"{name}: a million / 4,000 examinees", large[name], small[name])
-    table = pd.concat(case.comparison.items for case in cases(review_of(20_000, 100, groups=11)))
+    table = pd.concat(case.comparison.table for case in cases(review_of(20_000, 100, groups=11)))
     report("1,000 rows to CSV / pandas", best_of(partial(to_csv, table)), best_of(table.to_csv))
     bare = best_of(lambda: table.to_excel(io.BytesIO(), engine="xlsxwriter"))
     report("1,000 rows to Excel / pandas", best_of(partial(to_excel, {"Items": table})), bare)

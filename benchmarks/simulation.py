@@ -7,13 +7,14 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.timing import best_of, report
-from difcore.analysis import analyze_responses
-from difcore.settings import METHODS, PRESETS
+from difcore.methods import METHODS
+from difcore.settings import PRESETS
 from difcore.simulation import gierl
 from difcore.simulation.outcome import VERDICT
 from difcore.simulation.own import PLAN, Scenario, first_data_set
 from difcore.simulation.study import run
 from difcore.simulation.trust import Trust, error_rates, trust_of
+from difcore.stats.analysis import analyze_responses
 
 DEFAULTS = {"recommended": PRESETS["recommended"]}
 

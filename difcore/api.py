@@ -1,34 +1,36 @@
 """`difcore.analyze`: from a DataFrame or files to the results, in one call."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import fields
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args, get_origin
 
 import pandas as pd
 
-from difcore.analysis import Analysis, analyze_responses
 from difcore.errors import InputError
-from difcore.plan import Pair, Plan, pair_groups
+from difcore.notes import Choice
 from difcore.reading import cells, side
 from difcore.reading.formats import Data, load
 from difcore.reading.groups import find_label
 from difcore.reading.names import select
 from difcore.reading.read import to_responses
-from difcore.reading.recipe import BLANK, MEANINGS, NO_ROW, Meaning, Recipe
+from difcore.reading.recipe import CODES, Meaning, Recipe, Spec, Texts
 from difcore.reading.table import Table
 from difcore.responses import Responses
 from difcore.settings import Settings
+from difcore.stats.analysis import Analysis, analyze_responses
+from difcore.stats.plan import Pair, Plan, pair_groups
 
-Spec = str | Sequence[str]
+Names = str | Sequence[str]
 _TYPED_KEY = re.compile(r"[A-Z\d|,; ]+|[a-h|,; ]+")
 
 
 def analyze(
     data: Data,
     *,
-    items: Spec = (),
+    items: Names = (),
     group: str | Sequence[str],
     reference: object,
     focal: object = (),
@@ -41,12 +43,12 @@ def analyze(
     not_presented: object = (),
     no_row: Meaning | None = None,
     trailing_not_reached: bool = False,
-    scored: Spec = (),
+    scored: Names = (),
     weight: str | None = None,
     match: str | None = None,
     match_reliability: float | None = None,
-    not_in_anchor: Spec = (),
-    bundles: Mapping[str, Spec] | None = None,
+    not_in_anchor: Names = (),
+    bundles: Mapping[str, Names] | None = None,
     merge: Mapping[str, Mapping[object, object]] | None = None,
     cut: Mapping[str, float | Sequence[float]] | None = None,
     leave_out: Mapping[str, object] | None = None,
@@ -69,45 +71,9 @@ def analyze(
     each, and `focal` maps a column to its groups. The other keywords are the flags of `dif-review analyze`,
     which docs/command.md describes. A problem with the input raises `difcore.InputError`.
     """
+    recipe = _recipe({name: value for name, value in locals().items() if value is not None})
     if settings is not None and not isinstance(settings, Settings):
-        raise InputError('The settings must be a difcore.Settings, such as difcore.PRESETS["papers"].')
-    entries, mapped_form = ((), None) if item_map is None else side.read_item_map(item_map)
-    answers = _key(key)
-    recipe = Recipe(
-        items=_spec(items),
-        groups=tuple(dict.fromkeys(_texts(group))),
-        sheet=sheet,
-        encoding=encoding,
-        separator=separator,
-        header_row=None if header_row is None else int(_number(header_row, "header_row", whole=True)),
-        layout=() if layout is None else side.read_layout(layout),
-        long=_texts(long),
-        string=string,
-        file_labels=_texts(file_labels),
-        item_map=entries,
-        form=form or mapped_form,
-        key=answers if isinstance(answers, dict) else {},
-        key_in_order=answers if isinstance(answers, tuple) else (),
-        key_row=key_row,
-        missing=_missing({BLANK: blank, NO_ROW: no_row}, [omitted, not_reached, not_presented]),
-        trailing_not_reached=trailing_not_reached,
-        scored=_spec(scored),
-        merge={
-            name: dict(zip(_texts(groups.keys()), _texts(groups.values()), strict=True))
-            for name, groups in (merge or {}).items()
-        },
-        cut={name: _cuts(name, points) for name, points in (cut or {}).items()},
-        leave_out={name: _texts(values) for name, values in (leave_out or {}).items()},
-        keep_only={name: _texts(values) for name, values in (keep_only or {}).items()},
-        weight=weight,
-        match=match,
-        match_reliability=None
-        if match_reliability is None
-        else _number(match_reliability, "match_reliability"),
-    )
-    for name in (*recipe.merge, *recipe.cut):
-        if name not in recipe.groups:
-            raise InputError(f'"{name}" is merged or cut, but is no group column. Add it to the groups.')
+        raise InputError("not_settings")
     tables = load(data, recipe)
     responses = to_responses(tables, recipe)
     pairs = _pairs(responses, tables, reference, focal)
@@ -120,13 +86,53 @@ def analyze(
     return analyze_responses(responses, plan, settings or Settings())
 
 
+def _recipe(keywords: dict[str, Any]) -> Recipe:
+    """Reads the side files among the keywords, and gives the others their fields' types."""
+    key = _key(keywords.pop("key", ()))
+    chosen: dict[str, Any] = {"key" if isinstance(key, dict) else "key_in_order": key}
+    if "layout" in keywords:
+        chosen["layout"] = side.read_layout(keywords["layout"])
+    if "item_map" in keywords:
+        chosen["item_map"], form = side.read_item_map(keywords["item_map"])
+        chosen["form"] = keywords.get("form") or form
+    for name in CODES.values():
+        chosen[name] = tuple(code for text in _texts(keywords.get(name)) for code in _codes(text))
+    chosen["group"] = tuple(dict.fromkeys(_texts(keywords.get("group"))))
+    for each in fields(Recipe):
+        if each.name in keywords and each.name not in chosen:
+            chosen[each.name] = _typed(keywords[each.name], each.type, each.name)
+    for name in ("merge", "cut"):
+        _require_group_columns(chosen.get(name, ()), chosen["group"], name)
+    return Recipe(**chosen)
+
+
+def _typed(value: Any, kind: Any, name: str) -> Any:
+    if get_origin(kind) is Mapping:
+        return {cells.trim(key): _typed(inner, get_args(kind)[1], name) for key, inner in value.items()}
+    if kind == tuple[float, ...]:
+        return tuple(_typed(text, float | None, name) for text in _texts(value) or [""])
+    if kind in (int | None, float | None):
+        number, whole = cells.number(cells.answer(cells.trim(value))), kind == int | None
+        if number is None or (whole and not number.is_integer()):
+            raise InputError("not_a_number", choice=Choice(name), whole=whole, value=value)
+        return int(number) if whole else number
+    converters: dict[Any, Callable[[Any], Any]] = {Spec: _spec, Texts: _texts, str: cells.trim}
+    return converters[kind](value) if kind in converters else value
+
+
+def _require_group_columns(named: Iterable[str], groups: Sequence[str], choice: str) -> None:
+    for column in named:
+        if column not in groups:
+            raise InputError("not_a_group_column", column=column, choice=Choice(choice))
+
+
 def _texts(values: Any) -> tuple[str, ...]:
     """One value or several, as cells would hold them."""
     several = isinstance(values, Iterable) and not isinstance(values, str)
     return () if values is None else tuple(map(cells.trim, values if several else [values]))
 
 
-def _spec(spec: Spec) -> str | tuple[str, ...]:
+def _spec(spec: Names) -> Spec:
     return spec if isinstance(spec, str) else _texts(spec)
 
 
@@ -138,49 +144,23 @@ def _key(key: Any) -> dict[str, str] | tuple[str, ...]:
     return side.read_key(key) if isinstance(key, str | PathLike | pd.DataFrame) else _texts(key)
 
 
-def _missing(named: Mapping[str, Meaning | None], codes: Sequence[object]) -> dict[str, Meaning]:
-    missing = {code: meaning for code, meaning in named.items() if meaning is not None}
-    for meaning, own in zip(MEANINGS, codes, strict=True):
-        for code in (code for text in _texts(own) for code in _codes(text)):
-            if missing.setdefault(cells.answer(code), meaning) != meaning:
-                raise InputError(f'The code "{code}" is given two meanings. Keep one of them.')
-    return missing
-
-
 def _codes(text: str) -> list[str]:
-    """9,99 is two codes. A,B is one answer, and 9,0 one number."""
+    """The codes in a text: 9,99 is two, but A,B is one answer, and 9,0 one number."""
     pieces = [cells.answer(piece) for piece in cells.label(text).split(",")]
     several = all(piece and (cells.is_mark(piece) or cells.number(piece) is not None) for piece in pieces)
-    return pieces if several else [text]
-
-
-def _number(value: object, keyword: str, *, whole: bool = False) -> float:
-    number = cells.number(cells.answer(cells.trim(value)))
-    if number is None or (whole and not number.is_integer()):
-        raise InputError(f'{keyword} must be a {"whole " * whole}number, not "{value}".')
-    return number
-
-
-def _cuts(name: str, points: object) -> tuple[float, ...]:
-    values = [cells.number(text) for text in _texts(points)]
-    if not values or None in values:
-        raise InputError(f'Give the numbers at which to cut "{name}", such as 65.')
-    return tuple(value or 0.0 for value in values)
+    return pieces if several else [cells.answer(text)]
 
 
 def _pairs(responses: Responses, tables: Sequence[Table], reference: Any, focal: Any) -> tuple[Pair, ...]:
     columns = list(responses.groupings)
     references = _texts([reference.get(c) for c in columns] if isinstance(reference, Mapping) else reference)
     if len(references) != len(columns):
-        raise InputError(f"Give one reference group for each group column: {cells.listing(columns)}.")
+        raise InputError("references_unpaired", columns=columns)
     if not isinstance(focal, Mapping):
         if len(columns) > 1 and _texts(focal):
-            raise InputError(
-                f"With several group columns, say which one a focal group is in: --focal {columns[0]}=VALUE."
-            )
+            raise InputError("focal_without_column", column=columns[0])
         focal = {columns[0]: focal}
-    for name in focal.keys() - set(columns):
-        raise InputError(f'"{name}" has focal groups, but is no group column. Add it to the groups.')
+    _require_group_columns(focal, columns, "focal")
     pairs: list[Pair] = []
     for name, own in zip(columns, references, strict=True):
         labels = responses.groupings[name].labels

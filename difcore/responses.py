@@ -2,12 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+
+from difcore.notes import Note
 
 # A missing response is a negative score that says which kind it is.
 OMITTED, NOT_REACHED, NOT_PRESENTED = -1, -2, -3
@@ -61,8 +63,8 @@ class Responses:
     choices: Choices | None = None
     weights: NDArray[np.float64] | None = None
     outside: OutsideScore | None = None
-    left_out: Mapping[str, int] = field(default_factory=dict)
-    notes: tuple[str, ...] = ()
+    left_out: tuple[tuple[Note, int], ...] = ()
+    notes: tuple[Note, ...] = ()
 
     @property
     def examinees(self) -> int:
@@ -82,3 +84,7 @@ class Responses:
         for array in (self.scores, *codes, self.weights, self.outside and self.outside.values):
             digest.update(b"" if array is None else np.ascontiguousarray(array).data)
         return digest.hexdigest()
+
+
+def rows_left_out(left_out: Iterable[tuple[Note, int]]) -> list[Note]:
+    return [Note("rows_left_out", reason=reason, rows=rows) for reason, rows in left_out]

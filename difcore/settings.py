@@ -1,19 +1,14 @@
 """The rules by which items are flagged. Each setting carries the label and help that users see."""
 
 import math
-from dataclasses import Field, dataclass, field, fields
-from numbers import Real
+from dataclasses import dataclass
+from itertools import product
 from typing import Any, Literal
 
+from difcore.choices import check, choice
 from difcore.errors import InputError
-
-METHOD_NAMES = {"mh": "Mantel-Haenszel", "sibtest": "SIBTEST", "lr": "Logistic regression"}
-METHODS = tuple(METHOD_NAMES)
-
-
-def choice(default: Any, label: str, help: str, **allowed: Any) -> Any:
-    """`allowed` is `choices` (each value with its label), or `bounds` (lowest, highest), or nothing."""
-    return field(default=default, metadata={"label": label, "help": help, **allowed})
+from difcore.methods import LR, METHOD_NAMES, METHODS, NONUNIFORM, Method
+from difcore.notes import Choice
 
 
 def _cutoff(default: float, label: str, help: str) -> Any:
@@ -25,7 +20,7 @@ class Settings:
     """The defaults are the preset `recommended`."""
 
     methods: tuple[str, ...] = choice(
-        METHODS, "Methods", "The methods that give each item a letter.", choices=METHOD_NAMES
+        tuple(METHODS), "Methods", "The methods that give each item a letter.", choices=METHOD_NAMES
     )
     flag_rule: Literal["any", "two", "all", "mh", "sibtest", "lr"] = choice(
         "any",
@@ -94,47 +89,34 @@ class Settings:
     def __post_init__(self) -> None:
         methods = [self.methods] if isinstance(self.methods, str) else self.methods
         if not methods or not set(methods) <= set(METHODS):
-            raise InputError(f"Choose one or more of the methods {', '.join(METHODS)}.")
+            raise InputError("no_methods", allowed=METHODS)
         object.__setattr__(self, "methods", tuple(method for method in METHODS if method in methods))
-        for setting in fields(self)[1:]:
-            check(setting, getattr(self, setting.name))
-        for prefix in ("mh", "sibtest", "lr", "smd"):
-            b, c = getattr(self, f"{prefix}_b"), getattr(self, f"{prefix}_c")
+        check(self)
+        for method, partial_credit in product(METHODS.values(), (False, True)):
+            b, c = self.cutoffs(method, partial_credit)
             if c < b:
                 raise InputError(
-                    f"The cut-off for C ({prefix}_c, {c:g}) must not be below that for B ({b:g})."
+                    "c_below_b", choice=Choice(method.effect(partial_credit).cutoffs[1]), b=b, c=c
                 )
         if self.flag_rule == "two" and len(self.methods) < 2:
-            raise InputError("Flagging by two methods needs two methods. Add one, or change the flag rule.")
+            raise InputError("rule_needs_two_methods")
         if self.flag_rule in METHODS and self.flag_rule not in self.methods:
-            name = METHOD_NAMES[self.flag_rule]
-            raise InputError(f"{name} flags the items but is switched off. Add it, or change the flag rule.")
+            raise InputError("rule_names_unused_method", method=METHOD_NAMES[self.flag_rule])
 
-    def cutoffs(self, method: str, *, partial_credit: bool = False) -> tuple[float, float]:
-        """Where B and C start for a method's effect size."""
-        if partial_credit:
-            return (self.ordinal_lr_b, math.inf) if method.startswith("lr") else (self.smd_b, self.smd_c)
-        others = {"mh": (self.mh_b, self.mh_c), "sibtest": (self.sibtest_b, self.sibtest_c)}
-        return others.get(method, (self.lr_b, self.lr_c))
+    @property
+    def running(self) -> tuple[Method, ...]:
+        """The methods that are switched on."""
+        return tuple(METHODS[name] for name in self.methods)
 
+    @property
+    def classed(self) -> tuple[Method, ...]:
+        """All that give a class: the methods, and with logistic regression its non-uniform test."""
+        return (*self.running, NONUNIFORM) if LR in self.running else self.running
 
-def check(field: Field[Any], value: Any) -> None:
-    """Refuses a value that a field made by `choice` does not allow."""
-    about, default = field.metadata, field.default
-    if "choices" in about:
-        valid, wanted = value in tuple(about["choices"]), f"one of {', '.join(about['choices'])}"
-    elif "bounds" in about:
-        low, high = about["bounds"]
-        valid = (
-            isinstance(value, Real)
-            and low <= value <= high
-            and (value == round(value) or isinstance(default, float))
-        )
-        wanted = f"a {'whole ' if isinstance(default, int) else ''}number from {low:,} to {high:,}"
-    else:
-        valid, wanted = value in (True, False), "True or False"
-    if not valid:
-        raise InputError(f"{about['label']} ({field.name}) must be {wanted}, not {value!r}.")
+    def cutoffs(self, method: Method, partial_credit: bool = False) -> tuple[float, float]:
+        """Where B and C start for a method's effect size. Without a class C, that is at infinity."""
+        b, *c = (getattr(self, name) for name in method.effect(partial_credit).cutoffs)
+        return b, min(c, default=math.inf)
 
 
 PRESETS = {

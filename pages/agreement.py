@@ -3,21 +3,22 @@
 import pandas as pd
 import streamlit as st
 
-from difcore.agreement import agreement, classes_of
-from difcore.settings import METHOD_NAMES
+from difcore.methods import METHOD_NAMES
+from difcore.stats.agreement import agreement, classes_of
 from pages.components import across, state, widgets
+from pages.components.place import case_id
 from pages.figures import agreement as figures
-from pages.style.tables import share_text
-from pages.style.text import listed
+from pages.text.plain import listed
+from pages.text.tables import share_text
 
 case = widgets.heading("Agreement")
 across.require_two_methods(case)
-items = case.comparison.items["item"]
-found = agreement(classes_of(case.comparison.items))
+items = case.comparison.table["item"]
+found = agreement(classes_of(case.comparison.table))
 
 diagram, lists = st.columns(2, gap="large")
 with diagram:
-    clicked = widgets.clicked(figures.venn(found, items.tolist()), f"venn {state.case_id(case)}")
+    clicked = widgets.clicked(figures.venn(found, items.tolist()), f"venn {case_id(case)}")
     st.caption("The number of items that each combination of methods flags. Click a number for its items.")
 with lists:
     st.subheader("Items flagged", anchor=False)
@@ -43,4 +44,4 @@ with relative:
     st.caption("Of the items that the row's method flags, how many does the column's flag too?")
     widgets.show(figures.share_matrix(found.relative), "relative")
 
-across.agreement_tables(state.cases())
+across.agreement_tables(state.require_review())

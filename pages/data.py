@@ -3,8 +3,8 @@
 import streamlit as st
 
 from pages.components import state
-from pages.components.loading import job as jobs
-from pages.components.loading import welcome
+from pages.components.data import job as jobs
+from pages.components.data import welcome
 
 st.title("Data", anchor=False)
 job, review = jobs.current(), state.review()
@@ -15,10 +15,10 @@ if not job and not review:
 elif job and not job.files:
     welcome.ask_for_file(job)
 elif job:
-    from pages.components.loading import form
+    from pages.components.data import form
 
     form.show(job)
 elif review:
-    from pages.components.loading import open_test
+    from pages.components.data import open_test
 
     open_test.show(review)

@@ -2,16 +2,17 @@
 
 import streamlit as st
 
-from difcore.agreement import PAIRS, correlations_of, kinds_of
+from difcore.stats.agreement import PAIRS, correlations_of, kinds_of
 from pages.components import across, state, widgets
+from pages.components.place import case_id
 from pages.figures import agreement as figures
-from pages.style.numbers import decimal
-from pages.style.tables import pair_name
-from pages.style.text import counted
+from pages.text.numbers import decimal
+from pages.text.plain import counted
+from pages.text.tables import pair_name
 
 case = widgets.heading("Effect sizes")
 across.require_two_methods(case)
-kinds = kinds_of(case.comparison.items)
+kinds = kinds_of(case.comparison.table)
 
 with st.container(horizontal=True, vertical_alignment="center"):
     st.caption(
@@ -30,11 +31,11 @@ for kind, items in kinds.items():
         with column:
             st.subheader(f"{pair_name(pair)}: r = {decimal(correlations[pair].r)}", anchor=False)
             scatter = figures.effect_scatter(case, items, pair, signed=signed)
-            widgets.show_items(scatter, f"{kind} {pair} {state.case_id(case)}")
+            widgets.show_items(scatter, f"{kind} {pair} {case_id(case)}")
             if infinite := correlations[pair].infinite:
                 st.caption(f"Left out for an infinite Δ: {counted(infinite, 'item')}.")
     with st.container(width=560):
         st.subheader("Correlations", anchor=False)
         widgets.show(figures.correlation_matrix(correlations), f"{kind} correlations")
 
-across.correlations(state.cases(), signed=signed)
+across.correlations(state.require_review(), signed=signed)

@@ -2,15 +2,16 @@
 
 import streamlit as st
 
-from pages.components import bundles, item_table, state, widgets
+from pages.components import bundles, item_table, widgets
+from pages.components.place import case_id
 from pages.figures.overview import overview
-from pages.style import wording
-from pages.style.text import counted
+from pages.text import wording
+from pages.text.plain import counted
 
 case = widgets.heading("Flagged items")
 
 widgets.say(wording.summary(case), "lead")
-widgets.say(" ".join(case.comparison.notes(*case.names)), "caution")
+widgets.say(wording.cautions(case), "caution")
 if case.test.source.recipe and (notes := case.test.source.notes):  # simulated data were never read
     with st.expander(
         f"{counted(len(notes), 'note')} from reading the data",
@@ -18,9 +19,9 @@ if case.test.source.recipe and (notes := case.test.source.notes):  # simulated d
         icon=":material/warning:",
     ):
         for note in notes:
-            widgets.say(note)
+            widgets.say(wording.sentences([note]))
 if any(row["verdict"] != "not analyzed" for row in case.comparison.rows.values()):
-    widgets.show_items(overview(case), f"overview {state.case_id(case)}")
+    widgets.show_items(overview(case), f"overview {case_id(case)}")
 item_table.filtered_table(case)
 if net_effect := wording.net_effect(case):
     st.subheader("Do the flags cancel out?", anchor=False)

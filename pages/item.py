@@ -3,13 +3,16 @@
 import streamlit as st
 
 from pages.components import item_view, state, widgets
+from pages.components.place import short_id
 from pages.reports import html
-from pages.style import wording
+from pages.text import wording
 
 case = widgets.heading("Item")
 item = state.item(case)
+state.move(item=short_id(item))  # so that it stays when the comparison is switched
 
-if item_view.navigator(case, item) == "All flagged":
+item_view.navigator(case, item)
+if state.place().view == item_view.GRID:
     item_view.flagged_grid(case)
     st.stop()
 

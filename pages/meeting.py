@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from difcore.review.meeting import agenda
 from pages.components import state
 from pages.components.meeting import prepare, present
+from pages.review.meeting import agenda
 
 entries = agenda(review) if (review := state.review()) else ()
-on_screen = next((entry for entry in entries if present.entry_id(entry) == state.place("meeting")), None)
+on_screen = next((entry for entry in entries if present.entry_id(entry) == state.place().meeting), None)
 
 if review and on_screen:
     present.item(review, entries, on_screen)

@@ -5,12 +5,12 @@ from functools import partial
 
 import streamlit as st
 
-from difcore.review import meeting
-from difcore.review.content_import import has_content
 from pages.components import state, widgets
 from pages.reports import decisions, minutes, packet
-from pages.style.numbers import moment
-from pages.style.text import counted, file_name, listed
+from pages.review import meeting
+from pages.review.content.delivery import has_content
+from pages.text.numbers import moment
+from pages.text.plain import counted, file_name, listed
 
 st.title("Report", anchor=False)
 review = state.require_review()
@@ -23,15 +23,9 @@ item_text = not st.toggle(
 
 
 def download(label: str, build: Callable[..., str], *, primary: bool = False) -> None:
-    st.download_button(
-        label,
-        partial(build, review, item_text=item_text),
-        file_name(review.title[:60], label, "" if item_text else "without item text", suffix=".html"),
-        "text/html",
-        on_click="ignore",
-        type="primary" if primary else "secondary",
-        icon=":material/download:",
-    )
+    name = file_name(review.title, label, "" if item_text else "without item text", suffix=".html")
+    data = state.at_click(partial(build, item_text=item_text))
+    widgets.download(label, data, name, mime="text/html", type="primary" if primary else "secondary")
 
 
 def the_packet() -> None:
@@ -104,7 +98,7 @@ def the_minutes() -> None:
     widgets.say("The decisions as a table, with their whole history.")
     with st.container(horizontal=True):
         widgets.downloads(
-            f"{review.title[:60]} decisions", partial(decisions.sheets, review, item_text=item_text)
+            state.at_click(partial(decisions.sheets, item_text=item_text)), review.title, "decisions"
         )
 
 

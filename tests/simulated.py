@@ -4,6 +4,9 @@ import numpy as np
 import pandas as pd
 
 import difcore
+from difcore.notes import PYTHON
+from difcore.reading.formats import load
+from difcore.reading.read import to_responses
 from difcore.simulation.model import chance_correct
 
 STATISTICS = ["std_p_dif", "mh_delta", "mh_se", "mh_chi2", "mh_smd", "sibtest_beta", "sibtest_se"]
@@ -52,3 +55,15 @@ def in_booklets(frame, count=3, seed=0):
     booklet = np.random.default_rng(seed).integers(count, size=len(frame))
     absent = booklet[:, None] == np.arange(len(items)) % count
     return frame.assign(**frame[items].mask(absent), booklet=booklet)
+
+
+def read(data, recipe):
+    return to_responses(load(data, recipe), recipe)
+
+
+def notes_of(responses):
+    return [PYTHON.words(note) for note in responses.notes]
+
+
+def left_out(responses):
+    return {PYTHON.words(reason): rows for reason, rows in responses.left_out}

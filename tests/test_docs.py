@@ -11,8 +11,8 @@ import pytest
 
 import difcore
 from difcore.reading.source import Source
-from difcore.review.content_import import read_content
-from difcore.review.example import example_review
+from pages.review.content.delivery import read_content
+from pages.review.example import example_review
 from tests.browser.driver import CHECKOUT, COMMAND
 from tests.simulated import responses, table
 

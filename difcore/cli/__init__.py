@@ -5,6 +5,7 @@ import os
 import sys
 from importlib import import_module
 
+from difcore.cli.arguments import COMMAND
 from difcore.errors import InputError
 
 
@@ -19,7 +20,7 @@ def main(argv: list[str] | None = None) -> int:
         status: int = import_module(f"difcore.cli.{command}").run(arguments)
         sys.stdout.flush()
     except InputError as error:
-        print(error, file=sys.stderr)
+        print(COMMAND.words(error.problem), file=sys.stderr)
         return 2
     except MemoryError:
         print("This computer has too little free memory for these data. Take a sample.", file=sys.stderr)

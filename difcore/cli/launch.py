@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import difcore
+from difcore.cli.arguments import CommandError
 from difcore.errors import InputError
 
 LOOPBACK = "127.0.0.1"
@@ -31,9 +32,14 @@ def run(argv: list[str]) -> int:
     arguments = parser.parse_args(argv)
 
     if arguments.file:
-        from difcore.review.library import register
+        sys.path.insert(0, str(_app().parent))
+        from pages.review.library import register
 
-        os.environ["DIF_REVIEW_OPEN"] = register(arguments.file)
+        try:
+            os.environ["DIF_REVIEW_OPEN"] = register(arguments.file)
+        except InputError as error:
+            print(f"{arguments.file}: {error}", file=sys.stderr)
+            return 2
     port = _free_port(arguments.port)
     threading.Thread(target=_announce, args=(port, not arguments.no_browser), daemon=True).start()
 
@@ -61,7 +67,7 @@ def _free_port(wanted: int | None) -> int:
     for port in PORTS if wanted is None else (wanted,):
         with suppress(OSError, OverflowError), socket.create_server((LOOPBACK, port)) as probe:
             return int(probe.getsockname()[1])
-    raise InputError(f"Port {wanted} is in use or not allowed. Choose another, or leave out --port.")
+    raise CommandError("port_taken", port=wanted)
 
 
 def _announce(port: int, open_browser: bool) -> None:

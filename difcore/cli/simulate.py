@@ -2,11 +2,11 @@
 
 import sys
 from argparse import ArgumentParser
-from dataclasses import fields, replace
+from dataclasses import fields
 
-from difcore.cli.arguments import Parser, add_settings
-from difcore.errors import InputError
+from difcore.cli.arguments import CommandError, Parser, add_choice, add_settings, flag, given, take_settings
 from difcore.export import to_csv
+from difcore.notes import Choice
 from difcore.settings import PRESETS, Settings
 from difcore.simulation import gierl, study
 from difcore.simulation.own import Scenario
@@ -16,11 +16,10 @@ PAPER, OWN = "gierl-2000", "own"
 
 
 def run(argv: list[str]) -> int:
-    options = {name: value for name, value in vars(_parser().parse_args(argv)).items() if value is not None}
+    options = given(_parser().parse_args(argv))
     name, replications, seed = (options.pop(key) for key in ("study", "replications", "seed"))
     if name != OWN and options:
-        flag = next(iter(options)).replace("_", "-")
-        raise InputError(f"The study {name} has its own design. Leave out --{flag}, or use --study {OWN}.")
+        raise CommandError("fixed_design", study=name, choice=Choice(next(iter(options))))
 
     if name == OWN:
         settings = {text: _settings(text) for text in options.pop("compare", ["recommended"])}
@@ -39,27 +38,20 @@ def run(argv: list[str]) -> int:
 
 def _run(chosen: study.Study) -> study.Results:
     def show(done: float) -> None:
-        print(f"\rSimulating: {done:.0%}", end="\n" * (done == 1), file=sys.stderr, flush=True)
+        print(f"\rSimulating: {done:.0%}", end="\n" if done == 1 else "", file=sys.stderr, flush=True)
 
     return study.run(chosen, show if sys.stderr.isatty() else None)
 
 
 def _settings(text: str) -> Settings:
-    """Each word is a preset, or one of analyze's settings flags without its dashes."""
+    """The settings that --compare names. Each word is a preset, or a flag without its dashes."""
     parser = Parser(prog="dif-review simulate", allow_abbrev=False, add_help=False)
     add_settings(parser)
-    flags = [
-        f"--preset={word}" if word in PRESETS else f"--{word.replace('_', '-')}" for word in text.split()
-    ]
+    flags = [f"--preset={word}" if word in PRESETS else flag(word) for word in text.split()]
     options, unknown = parser.parse_known_args(flags)
     if unknown:
-        word = unknown[0].removeprefix("--")
-        raise InputError(
-            f'"{word}" in --compare is neither a preset ({", ".join(PRESETS)}) nor a '
-            'setting. Write, for example, --compare "papers purify=two-step".'
-        )
-    chosen = {name: value for name, value in vars(options).items() if value is not None}
-    return replace(PRESETS[chosen.pop("preset")], **chosen)
+        raise CommandError("bad_comparison", word=unknown[0].removeprefix("--"), presets=PRESETS)
+    return take_settings(given(options))
 
 
 def _parser() -> ArgumentParser:
@@ -77,20 +69,12 @@ def _parser() -> ArgumentParser:
         metavar="NAME",
         help=f"{PAPER}: the study of Gierl, Jodoin and Ackerman. {questions} {OWN}: a design of your own.",
     )
-    parser.add_argument("--seed", type=int, default=1, metavar="N", help="default: 1")
-    parser.add_argument(
-        "--replications", type=int, default=100, metavar="N", help="per condition; default: 100"
-    )
+    for choice in fields(study.Study):
+        if choice.metadata:
+            add_choice(parser, choice, f"Default: {choice.default}", default=choice.default)
     own = parser.add_argument_group(f"the design of --study {OWN}")
     for choice in fields(Scenario):
-        about = choice.metadata
-        own.add_argument(
-            f"--{choice.name.replace('_', '-')}",
-            type=type(choice.default),
-            choices=about.get("choices"),
-            metavar=None if "choices" in about else "N",
-            help=f"{about['label']}. {about['help']} Default: {choice.default}".replace("%", "%%"),
-        )
+        add_choice(own, choice, f"Default: {choice.default}")
     own.add_argument(
         "--compare",
         action="append",

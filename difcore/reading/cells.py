@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -72,10 +71,3 @@ def natural_order(text: str) -> tuple[bool, float, str]:
     """Sorts 9 before 10, and numbers before words."""
     value = number(text)
     return value is None, value or 0.0, text.casefold()
-
-
-def listing(names: Iterable[str], most: int = 8) -> str:
-    """Names in quotes for a message, cut short where they are many or long."""
-    quoted = [f'"{name if len(name) <= 60 else name[:59] + "…"}"' for name in names]
-    more = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
-    return ", ".join(quoted[:most]) + more

@@ -154,4 +154,4 @@ def _from_characters(array: Any) -> Column:
     else:
         end = int(codes.max()) + 1
     first = int(codes.min())
-    return Column.of([*map(chr, range(first, end)), *[""] * bool(array.null_count)], codes - np.uint8(first))
+    return Column.of([*map(chr, range(first, end)), ""], codes - np.uint8(first))

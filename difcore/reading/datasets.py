@@ -29,7 +29,7 @@ def read_parquet(source: Source, recipe: Recipe) -> Table:
     try:
         with source.open() as file:
             about = parquet.read_metadata(file)
-            limits.check(about.num_rows * about.num_columns, limits.CELLS, "cells", source.name)
+            limits.check(about.num_rows * about.num_columns, limits.CELLS, "cells", file=source.name)
             table = parquet.ParquetFile(file, read_dictionary=about.schema.names).read()
         columns = list(map(from_arrow, table.columns))
     except (pa.ArrowException, OSError, KeyError, UnicodeError) as error:

@@ -23,14 +23,14 @@ def load(data: Data, recipe: Recipe) -> list[Table]:
     else:
         files = [data] if isinstance(data, Source | str | PathLike) else data
         if not isinstance(files, Sequence) or not all(isinstance(f, Source | str | PathLike) for f in files):
-            raise InputError("The data must be a pandas DataFrame, a file's path, or a list of paths.")
+            raise InputError("not_data")
         if not files:
-            raise InputError("No file was given. Choose the file that holds the responses.")
+            raise InputError("no_file")
         tables = [read_file(file, recipe) for file in files]
     tables = [without_summaries(without_second_header(table)) if len(table) else table for table in tables]
     for table in tables:
         if not len(table) or not table.columns:
-            raise InputError(f"There are no responses under the column names in {table.name}. Add them.")
+            raise InputError("no_responses", file=table.name)
         if table.found.separator:
             from difcore.reading.text import refuse_swallowed_rows
 

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from difcore.errors import InputError
+from difcore.notes import Note
 from difcore.reading import cells, limits
 from difcore.reading.column import Column, Mask, stack
 from difcore.reading.measures import measure
@@ -26,7 +27,7 @@ def group_column(table: Table, name: str, recipe: Recipe) -> Column:
         labels = [f"under {ends[0]}", *bands, f"{ends[-1]} and over", ""]
         return Column.of(labels, np.where(np.isnan(values), len(cuts) + 1, np.digitize(values, cuts)))
     if len(column.values) > 4 * limits.GROUPS:
-        raise _too_many(name, len(column.values))
+        raise InputError("too_many_groups", column=name, count=len(column.values), limit=limits.GROUPS)
     merge = {cells.fold(value): group for value, group in recipe.merge.get(name, {}).items()}
     if not merge:
         return column
@@ -44,7 +45,7 @@ def labels_of(column: Column) -> list[str]:
     ]
 
 
-def make_grouping(name: str, columns: Sequence[Column]) -> tuple[Grouping, list[str]]:
+def make_grouping(name: str, columns: Sequence[Column]) -> tuple[Grouping, list[Note]]:
     """The groups under their commonest spellings, and a note for each that had several."""
     column = stack(columns)
     # Two files may give one code different labels.
@@ -57,21 +58,18 @@ def make_grouping(name: str, columns: Sequence[Column]) -> tuple[Grouping, list[
             spellings[cells.fold(label)][label] += count
             variants[cells.fold(label)].add(label if column.labels else text)
     if len(spellings) > limits.GROUPS:
-        raise _too_many(name, len(spellings))
+        raise InputError("too_many_groups", column=name, count=len(spellings), limit=limits.GROUPS)
     chosen = {same: max(sorted(counts), key=counts.__getitem__) for same, counts in spellings.items()}
     order = sorted(chosen, key=cells.natural_order)
     position = {same: at for at, same in enumerate(order)}
     codes = column.spread([position.get(cells.fold(label), NO_GROUP) for label in labels], np.int16)
     notes = [
-        f'In "{name}", {cells.listing(sorted(variants[same]))} were merged into one group, "{chosen[same]}".'
+        Note("spellings_merged", column=name, labels=sorted(variants[same]), group=chosen[same])
         for same in order
         if len(variants[same]) > 1
     ]
     groups = tuple(chosen[same] for same in order)
-    notes += [
-        f'In "{name}", {cells.listing(alike)} were kept apart. If they are one group, merge them (--merge).'
-        for alike in _look_alikes(groups)
-    ]
+    notes += [Note("spellings_apart", column=name, labels=alike) for alike in _look_alikes(groups)]
     return Grouping(groups, codes), notes
 
 
@@ -100,10 +98,3 @@ def rows_with(column: Column, values: Iterable[str]) -> Mask:
     wanted = set(map(cells.fold, values))
     pairs = zip(column.texts, labels_of(column), strict=True)
     return column.spread([not wanted.isdisjoint(map(cells.fold, pair)) for pair in pairs], bool)
-
-
-def _too_many(name: str, count: int) -> InputError:
-    return InputError(
-        f'The column "{name}" has {count:,} different values, and the limit is {limits.GROUPS:,} groups. '
-        "Choose another column, or cut its numbers into groups (--cut)."
-    )

@@ -53,27 +53,22 @@ def choose_items(parts: Sequence[Table], recipe: Recipe) -> list[str]:
     else:
         chosen = shaped or _named_by_key(names, recipe.key)
     if not chosen:
-        raise InputError("No item is chosen. Name the columns that hold the items (--items).")
-    limits.check(len(chosen), limits.ITEMS, "items", "The test")
+        raise InputError("no_items")
+    limits.check(len(chosen), limits.ITEMS, "items")
     return chosen
 
 
 def _named_by_key(names: Sequence[str], key: Mapping[str, str]) -> list[str]:
     known, keyed = set(map(cells.fold, names)), set(map(cells.fold, key))
     if unknown := [name for name, answer in key.items() if answer and cells.fold(name) not in known]:
-        raise InputError(
-            f"The key has {cells.listing(unknown)}, and the data have no such column. Use the same names "
-            "in both, or name the items (--items)."
-        )
+        raise InputError("key_names_unknown", names=unknown)
     return [name for name in names if cells.fold(name) in keyed]
 
 
 def gather(parts: Sequence[Table], names: Sequence[str], recipe: Recipe) -> list[Item]:
     key = _key_by_item(names, recipe)
-    kinds = {_NOT_IN_PART: NOT_PRESENTED}
-    for code, meaning in recipe.missing.items():
-        if kinds.setdefault(cells.answer(code), _KINDS[meaning]) != _KINDS[meaning]:
-            raise InputError(f'The code "{code}" is given two meanings. Keep one of them.')
+    kinds = {cells.answer(code): _KINDS[meaning] for code, meaning in recipe.missing.items()}
+    kinds[_NOT_IN_PART] = NOT_PRESENTED
     columns = {name: [_column(part, name) for part in parts] for name in names}
     # Where a long file has no empty responses, its missing rows are the wide file's empty cells.
     pieces = (column for pieces in columns.values() for column in pieces)
@@ -97,9 +92,7 @@ def _refuse_unfitting_key(keyed: Sequence[Item]) -> None:
     if 2 * len(never) > len(keyed):
         item = never[0]
         raise InputError(
-            f'The key of "{item.name}" is {cells.listing(max(item.keys))}, but its responses are '
-            f"{cells.listing(sorted(set(item.given)))}. Most keys match no response: check that the key "
-            "belongs to this file, and that the file is not scored already."
+            "key_does_not_fit", item=item.name, key=max(item.keys), given=sorted(set(item.given))
         )
 
 
@@ -110,30 +103,21 @@ def _column(part: Table, name: str) -> Column:
 def _key_by_item(names: Sequence[str], recipe: Recipe) -> Mapping[str, str]:
     if recipe.key_in_order:
         if len(recipe.key_in_order) != len(names):
-            raise InputError(
-                f"The key has {len(recipe.key_in_order)} answers for {len(names)} items. "
-                "Give one answer for each item, in the file's order."
-            )
+            raise InputError("key_length", answers=len(recipe.key_in_order), count=len(names))
         return dict(zip(names, recipe.key_in_order, strict=True))
     if not recipe.key:
         return {}
     folded = {cells.fold(name): answer for name, answer in recipe.key.items()}
     key = {name: recipe.key.get(name) or folded.get(cells.fold(name), "") for name in names}
     if not any(key.values()):
-        raise InputError(
-            f"The key is for {cells.listing(recipe.key, most=3)}, and the items are "
-            f"{cells.listing(names, most=3)}. Use the same names in both."
-        )
+        raise InputError("key_for_others", names=recipe.key, items=names)
     return key
 
 
 def _item(name: str, pieces: Sequence[Column], keys: Sequence[str], kinds: Mapping[str, int]) -> Item:
     column = stack(pieces)
     if len(column.values) > 1000 and not any(keys):
-        raise InputError(
-            f'The column "{name}" has {len(column.values):,} different values, so it holds no scores. '
-            "Take it out of the items."
-        )
+        raise InputError("too_many_values", item=name, count=len(column.values))
     answers = list(map(cells.answer, column.texts))
     missing = [kinds.get(answer, 0) for answer in answers]
     if column.labels:
@@ -155,11 +139,9 @@ def _item(name: str, pieces: Sequence[Column], keys: Sequence[str], kinds: Mappi
     value_keys = [key for key, piece in zip(accepted, pieces, strict=True) for _ in range(len(piece.values))]
     for answer, kind, key in zip(answers, missing, value_keys, strict=True):
         if kind and answer in key:
-            raise InputError(
-                f'"{answer}" is both the key of "{name}" and a code for a missing response. Change one.'
-            )
+            raise InputError("key_is_code", answer=answer, item=name)
         if not kind and not key:
-            raise InputError(f'"{name}" has a key in one form or file, and none in another. Add it there.')
+            raise InputError("key_in_one_form", item=name)
     return Item(name, column, answers, missing, value_keys)
 
 

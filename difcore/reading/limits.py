@@ -12,8 +12,7 @@ GROUPS = 1_000
 ITEM_RANGE = 50
 
 
-def check(found: int, limit: int, what: str, where: str) -> None:
+def check(found: int, limit: int, what: str, **where: str) -> None:
+    """`where` is a `file` or a `column`."""
     if found > limit:
-        raise InputError(
-            f"{where} has {found:,} {what}, and the limit is {limit:,}. Take a part of it, or a sample."
-        )
+        raise InputError("over_limit", found=found, limit=limit, what=what, **where)

@@ -20,15 +20,12 @@ def widen(table: Table, recipe: Recipe) -> Table:
     ids, names, responses = map(table.column, recipe.long)
     for name, column in zip(recipe.long[:2], (ids, names), strict=True):
         if (blank := column.holds("")).any():
-            raise InputError(
-                f'The column "{name}" is empty in {table.where(column.spread(blank).argmax())}. '
-                "Every row of a long file needs its examinee and its item."
-            )
-    limits.check(len(names.values), 4 * limits.ITEMS, "items", f'The column "{recipe.long[1]}"')
+            raise InputError("long_row_incomplete", column=name, **table.where(column.spread(blank).argmax()))
+    limits.check(len(names.values), 4 * limits.ITEMS, "items", column=recipe.long[1])
     examinee, first_rows = _number_by_appearance(pc.replace_substring_regex(ids.strings, r"[.,]0+$", ""), ids)
     item, item_rows = _number_by_appearance(pa.array(list(map(cells.fold, names.texts)), pa.string()), names)
     items = [cells.label(names.labels.get(names.at(row), names.at(row))) for row in item_rows]
-    limits.check(len(items) * len(first_rows), limits.CELLS, "pairs of examinee and item", table.name)
+    limits.check(len(items) * len(first_rows), limits.CELLS, "pairs of examinee and item", file=table.name)
 
     no_row = len(responses.values)
     grid = np.full(len(items) * len(first_rows), no_row, np.min_scalar_type(no_row))
@@ -38,11 +35,8 @@ def widen(table: Table, recipe: Recipe) -> Table:
         order = np.argsort(places, kind="stable")
         twin = int(np.argmax(np.diff(places[order]) == 0))
         first, second = order[twin : twin + 2]
-        raise InputError(
-            f"Rows {table.rows[first]} and {table.rows[second]} of {table.name} both hold item "
-            f'"{names.at(first)}" for examinee "{ids.at(first)}". Keep one row for each pair, '
-            "or leave out the other attempts by a column's value (--leave-out)."
-        )
+        pair = {"item": names.at(first), "examinee": ids.at(first)}
+        raise InputError("long_pair_twice", **pair, **table.where(first), other=table.rows[second])
     by_item = grid.reshape(len(items), len(first_rows))
     _refuse_split_examinees(ids, first_rows, by_item, no_row, table)
 
@@ -58,15 +52,13 @@ def widen(table: Table, recipe: Recipe) -> Table:
                 columns[name] = column.take(own_rows)
             elif name in needed:
                 other = own_rows[examinee[clash]]
-                raise InputError(
-                    f'Examinee "{ids.at(clash)}" has "{column.at(other)}" in "{name}" in '
-                    f'{table.where(other)}, and "{column.at(clash)}" in row {table.rows[clash]}. '
-                    "Give each examinee one value, and different examinees different ids."
-                )
+                facts = {"column": name, "value": column.at(other), "other_value": column.at(clash)}
+                facts |= {"examinee": ids.at(clash)}
+                raise InputError("long_values_clash", **facts, **table.where(other), other=table.rows[clash])
     values = pa.concat_arrays([responses.strings, pa.array([NO_ROW], pa.large_string())])
     for name, codes in zip(items, by_item, strict=True):
         if name in columns:
-            raise InputError(f'In {table.name}, "{name}" is both an item and a column. Rename one of them.')
+            raise InputError("long_item_is_column", file=table.name, item=name)
         columns[name] = replace(
             Column.of(values, codes), labels=responses.labels, declared=responses.declared
         )
@@ -95,10 +87,8 @@ def _refuse_split_examinees(
     one, other = order[twins], order[twins + 1]
     if len(twins) and not ((grid[:, one] != no_row) & (grid[:, other] != no_row)).any():
         first, second = first_rows[one[0]], first_rows[other[0]]
-        raise InputError(
-            f'The ids "{ids.at(first)}" and "{ids.at(second)}" (rows {table.rows[first]} and '
-            f"{table.rows[second]} of {table.name}) differ only in case. Spell each examinee's id one way."
-        )
+        both = {"first": ids.at(first), "second": ids.at(second)}
+        raise InputError("long_ids_alike", **both, **table.where(first), other=table.rows[second])
 
 
 def _one_row_each(

@@ -16,10 +16,7 @@ def select(spec: str | Sequence[str], names: Sequence[str], taken: Collection[st
     for part in spec:
         if name := part if part in known else _find(part, names):
             if name in taken:
-                raise InputError(
-                    f'The column "{name}" is chosen as an item, and as a group, a weight or an outside '
-                    "score. Take it out of the items."
-                )
+                raise InputError("item_and_other", column=name)
             chosen.add(name)
         else:
             chosen.update(name for name in _expand(part.strip(), names) if name not in taken)
@@ -43,7 +40,4 @@ def _expand(part: str, names: Sequence[str]) -> Sequence[str]:
         if found := list(filter(re.compile(pattern, flags).fullmatch, names)):
             return found
     missing = next((end for end in part.split(":") if not _find(end, names)), part)
-    raise InputError(
-        f'There is no column {"that matches " * ("*" in part or "?" in part)}"{missing}". '
-        f"Choose among {cells.listing(names, most=30)}."
-    )
+    raise InputError("no_such_name", column=missing, pattern="*" in part or "?" in part, columns=names)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from difcore.errors import InputError
+from difcore.notes import Note
 from difcore.reading import cells
 from difcore.reading.items import Item
 from difcore.reading.questions import has_stray_zeros
@@ -16,17 +17,16 @@ from difcore.reading.table import Table
 _ID = re.compile(r"^id|id$|student|examinee|candidate|person|pupil|respondent", re.IGNORECASE)
 
 
-def on_files(tables: Sequence[Table], recipe: Recipe) -> Iterator[str]:
+def on_files(tables: Sequence[Table], recipe: Recipe) -> Iterator[Note]:
     for table in tables:
         if len(table.found.sheets) > 1 and recipe.sheet is None:
-            yield f'{table.name} has several sheets; "{table.found.sheet}" was read.'
+            yield Note("sheet_read", file=table.name, sheet=table.found.sheet)
         if not recipe.long:
             yield from _copied_rows(table)
 
 
-def _copied_rows(table: Table) -> Iterator[str]:
-    """Only an id tells a copy from another examinee with the same answers. Copies stay, since a resample
-    has them on purpose."""
+def _copied_rows(table: Table) -> Iterator[Note]:
+    """Notes rows that repeat another's id and answers. They stay, since a resample has them on purpose."""
     name = max(filter(_ID.search, table.columns), key=lambda n: len(table.columns[n].values), default=None)
     if name is None or not len(table) / 3 <= len((ids := table.columns[name]).values) < len(table):
         return
@@ -36,45 +36,36 @@ def _copied_rows(table: Table) -> Iterator[str]:
     for column in table.columns.values():
         copies = copies[column.codes[copies] == column.codes[first[copies]]]
     if 2 * len(copies) > repeats:
-        yield (
-            f'Rows that repeat an earlier row, with the same "{name}" and answers: {len(copies):,}, such as '
-            f"{table.where(copies[0])} (row {table.rows[first[copies[0]]]} again). Each was counted as "
-            "another examinee: delete them if they were pasted twice."
-        )
+        earlier = int(table.rows[first[copies[0]]])
+        yield Note("copied_rows", column=name, count=len(copies), earlier=earlier, **table.where(copies[0]))
 
 
-def on_unpaired_items(parts: Sequence[Table], names: Sequence[str], recipe: Recipe) -> Iterator[str]:
+def on_unpaired_items(parts: Sequence[Table], names: Sequence[str], recipe: Recipe) -> Iterator[Note]:
     for part in () if recipe.item_map else parts:
         lacking = [name for name in names if name not in part.columns]
         if len(lacking) == len(names):
-            raise InputError(
-                f"{part.name} has none of the items, such as {cells.listing(lacking, most=3)}. Give "
-                "the items the same names in all files, or pair them with an item map (--item-map)."
-            )
+            raise InputError("file_lacks_items", file=part.name, items=lacking)
         if lacking:
-            yield f"Not in {part.name}, and so not presented there: {cells.listing(lacking, most=50)}."
+            yield Note("not_in_file", file=part.name, items=lacking)
 
 
-def on_item_map(parts: Sequence[Table], names: Sequence[str], recipe: Recipe) -> Iterator[str]:
+def on_item_map(parts: Sequence[Table], names: Sequence[str], recipe: Recipe) -> Iterator[Note]:
     for part in filter(len, parts) if recipe.item_map else ():
         column = form_column(part, recipe)
         lacking = [name for name in names if name not in part.columns]
         # Booklets lack many items by design.
-        if lacking and (column in recipe.groups or 10 * len(lacking) <= len(names)):
-            yield (
-                f'Not in the item map for "{part.column(column).at(0)}", and so not presented there: '
-                f"{cells.listing(lacking, most=50)}."
-            )
+        if lacking and (column in recipe.group or 10 * len(lacking) <= len(names)):
+            yield Note("not_in_item_map", form=part.column(column).at(0), items=lacking)
 
 
-def on_key_names(parts: Sequence[Table], names: Sequence[str], recipe: Recipe) -> Iterator[str]:
+def on_key_names(parts: Sequence[Table], names: Sequence[str], recipe: Recipe) -> Iterator[Note]:
     """Where the key and the data's columns do not pair up."""
     if not recipe.key:
         return
     columns = {name: column for part in parts for name, column in part.columns.items()}
     known = set(map(cells.fold, columns))
     if spare := [name for name, answer in recipe.key.items() if answer and cells.fold(name) not in known]:
-        yield f"In the key, but not in the data: {cells.listing(spare, most=50)}."
+        yield Note("only_in_key", names=spare)
     if recipe.items or any(part.items for part in parts):
         return
     used = set(map(cells.fold, (*names, *recipe.person_columns, *recipe.leave_out, *recipe.keep_only)))
@@ -87,26 +78,18 @@ def on_key_names(parts: Sequence[Table], names: Sequence[str], recipe: Recipe) -
         and len(column.values) <= 40
         and (_family(name) in families or len(letters & set(map(cells.answer, column.texts))) > 2)
     ]:
-        yield (
-            f"Not in the key, and so not analyzed: {cells.listing(unkeyed, most=50)}. If they are items, "
-            "add them to the key, or name the items (--items)."
-        )
+        yield Note("not_in_key", names=unkeyed)
 
 
 def _family(name: str) -> str:
     return re.sub(r"\d+", "0", cells.fold(name))
 
 
-def on_scoring(items: Sequence[Item]) -> Iterator[str]:
+def on_scoring(items: Sequence[Item]) -> Iterator[Note]:
     keyed = [item for item in items if item.is_keyed]
     if keyed and len(keyed) < len(items):
-        rest = [item.name for item in items if not item.is_keyed]
-        yield f"Without a key, and taken as scored already: {cells.listing(rest)}."
-    if unchosen := [item for item in keyed if not any(item.right)]:
-        yield (
-            f"No one gave the key's answer to {cells.listing(item.name for item in unchosen)}, which is "
-            f"{cells.listing('|'.join(max(item.keys)) for item in unchosen)}. Check the key; to accept "
-            "either of two answers, write B|C."
-        )
+        yield Note("taken_as_scored", items=[item.name for item in items if not item.is_keyed])
+    if unchosen := {item.name: "|".join(max(item.keys)) for item in keyed if not any(item.right)}:
+        yield Note("key_never_given", items=unchosen, key=unchosen.values())
     if has_stray_zeros(items):
-        yield "The answer 0 was scored as wrong. If it stands for no answer, declare it as a code."
+        yield Note("zero_scored_wrong")

@@ -51,10 +51,7 @@ def _parse(column: Column, name: str, table: Table) -> NDArray[np.float64]:
     unsure = marked.any() and bare.any() and (marked <= (by_commas ^ by_dots) & (commas ^ dots)).all()
     if unsure and np.median(values[bare]) > 20 * np.median(np.abs(values[marked])):
         row = column.spread(marked).argmax()
-        raise InputError(
-            f'The column "{name}" holds "{column.at(row)}" in {table.where(row)}, which could be thousands '
-            "or decimals. Save the column without separators between thousands."
-        )
+        raise InputError("thousands_or_decimals", column=name, value=column.at(row), **table.where(row))
     return values
 
 
@@ -64,7 +61,4 @@ def _matches(strings: object, pattern: str) -> Mask:
 
 def _not_a_number(column: Column, odd: Mask, name: str, table: Table) -> InputError:
     row = int(column.spread(odd).argmax())
-    return InputError(
-        f'The column "{name}" holds {cells.listing([column.at(row)])} in {table.where(row)}, which is no '
-        "number. Mend that cell, or choose another column."
-    )
+    return InputError("cell_not_a_number", column=name, value=[column.at(row)], **table.where(row))

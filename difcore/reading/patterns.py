@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from difcore.reading import cells
+from difcore.notes import Note
 from difcore.reading.column import Mask
 from difcore.responses import NOT_PRESENTED, NOT_REACHED, OMITTED, Choices, Grouping
 
 _SAMPLE_CELLS = 400_000
-_ADVICE = " Scored as wrong, those items can look like DIF: consider treating trailing omits as not reached."
 
 
 def sample(matrix: NDArray[Any], size: int = _SAMPLE_CELLS) -> NDArray[Any]:
@@ -36,23 +35,17 @@ def _correlations(values: NDArray[Any], scores: NDArray[Any]) -> NDArray[np.floa
     return np.asarray((own * rest).sum(axis=1) / np.maximum(spread, 1e-6))
 
 
-def miskeys(items: Sequence[str], scores: NDArray[np.int8], choices: Choices) -> list[str]:
+def miskeys(items: Sequence[str], scores: NDArray[np.int8], choices: Choices) -> list[Note]:
     scores, chosen = sample(scores), sample(choices.codes)
     correlations = _correlations(scores, scores)
     if wrong := [items[at] for at in _out_of_order(scores, chosen, correlations)]:
-        return [
-            "The key looks out of order, or made for another form: those who did well chose another answer "
-            f"in {cells.listing(wrong)}. Check it against the items' order before you use these results."
-        ]
+        return [Note("key_out_of_order", items=wrong)]
     points = np.maximum(scores, 0)
     notes = []
     for at in np.flatnonzero((correlations < -1e-9) & ((chosen >= 0).sum(axis=1) >= 30)).tolist():
         best = choices.options[at][_best_option(chosen[at], points.sum(axis=0) - points[at])]
-        hint = "" if best in choices.keys[at] else f' Those who did well chose "{best}".'
-        notes.append(
-            f'"{items[at]}" may be miskeyed: its key, {cells.listing(choices.keys[at])}, correlates '
-            f"{correlations[at]:.2f} with the score on the other items.{hint}"
-        )
+        secrets = {"key": choices.keys[at], "strong": "" if best in choices.keys[at] else best}
+        notes.append(Note("miskeyed", items=[items[at]], correlation=float(correlations[at]), **secrets))
     return notes
 
 
@@ -90,7 +83,7 @@ def _likeliest_scoring(scores: NDArray[np.int8], rows: NDArray[np.intp]) -> NDAr
     return keyed
 
 
-def unlike_scores(items: Sequence[str], scores: NDArray[np.int8], highest: Sequence[int]) -> dict[str, str]:
+def unlike_scores(items: Sequence[str], scores: NDArray[np.int8], highest: Sequence[int]) -> dict[str, Note]:
     """Doubts about columns that are a total, or option numbers. `highest` is each one's top value."""
     several = np.array(highest) >= 3
     if not several.any() or len(items) < 3:
@@ -99,7 +92,7 @@ def unlike_scores(items: Sequence[str], scores: NDArray[np.int8], highest: Seque
     points, widest = np.maximum(scores, 0), int(np.argmax(highest))
     others = points.sum(axis=0) - points[widest]
     if scores.shape[1] >= 30 and np.ptp(others) and not np.ptp(others - points[widest]):
-        return {items[widest]: f'The column "{items[widest]}" is the sum of the other items, and no item.'}
+        return {items[widest]: Note("sum_of_items", item=items[widest])}
 
     as_scores = _correlations(scores, scores)[several]
     margin = 2 / np.sqrt(np.maximum((scores[several] >= 0).sum(axis=1), 1))
@@ -110,16 +103,12 @@ def unlike_scores(items: Sequence[str], scores: NDArray[np.int8], highest: Seque
     if _correlations(keyed, keyed)[several].mean() < as_scores.mean() + max(0.03, margin.mean() / 2):
         return {}
     names = [name for name, doubted in zip(items, several, strict=True) if doubted]
-    doubt = (
-        f"The values in {cells.listing(names, most=3)} look like option numbers, or like ratings that are "
-        "not yet reversed: higher values do not go with higher scores on the other items."
-    )
-    return dict.fromkeys(names, doubt)
+    return dict.fromkeys(names, Note("unlike_scores", items=names))
 
 
 def stray_ends(
     items: Sequence[str], scores: NDArray[np.int8], lowest: Sequence[int], highest: Sequence[int]
-) -> dict[str, str]:
+) -> dict[str, Note]:
     """Doubts about a rare top or bottom value that breaks the order of the others, as a code would. Items
     that end in the same value are judged together, since each has few such responses."""
     several = np.flatnonzero(np.array(highest) - lowest >= 2).tolist()
@@ -141,17 +130,14 @@ def stray_ends(
                 weight = 1 / (1 / counts[end] + 1 / counts[beside])
                 step = sign * (means[end] - means[beside])
                 evidence[int(end) + lowest[at], sign].append((items[at], weight, step))
-    doubts: dict[str, str] = {}
+    doubts: dict[str, Note] = {}
     for (value, sign), found in evidence.items():
         names, weights, steps = zip(*found, strict=True)
         # In standard errors, and in SDs of the score on the other items.
         step = np.average(steps, weights=weights)
         if step * np.sqrt(sum(weights)) < -4 and step < -0.15:
-            doubt = (
-                f"The value {value} in {cells.listing(names, most=3)} looks like a code: it is rare, and "
-                f"goes with {'lower' if sign > 0 else 'higher'} scores on the other items than "
-                f"{value - sign} does."
-            )
+            way = "lower" if sign > 0 else "higher"
+            doubt = Note("stray_end", value=value, items=names, way=way, beside=value - sign)
             doubts |= dict.fromkeys(names, doubt)
     return doubts
 
@@ -172,7 +158,7 @@ def trailing_omits(scores: NDArray[np.int8], order: Sequence[int], *, mark: bool
     return stopped
 
 
-def uneven_time(stopped: Mask, groupings: Mapping[str, Grouping], *, scored_wrong: bool) -> list[str]:
+def uneven_time(stopped: Mask, groupings: Mapping[str, Grouping], *, scored_wrong: bool) -> list[Note]:
     """A note for each group column in which one group clearly stops early more often than another."""
     notes = []
     for name, grouping in groupings.items():
@@ -184,10 +170,7 @@ def uneven_time(stopped: Mask, groupings: Mapping[str, Grouping], *, scored_wron
         most, least = large[shares[large].argmax()], large[shares[large].argmin()]
         error = np.sqrt(sum(shares[at] * (1 - shares[at]) / sizes[at] for at in (most, least)))
         if shares[most] - shares[least] > max(0.05, 3 * error):
-            notes.append(
-                f'In "{name}", "{grouping.labels[most]}" may have run out of time: {shares[most]:.0%} left '
-                f'the last items unanswered, against {shares[least]:.0%} of "{grouping.labels[least]}".'
-                + _ADVICE
-                * scored_wrong
-            )
+            slower = {"group": grouping.labels[most], "share": float(shares[most])}
+            faster = {"other": grouping.labels[least], "other_share": float(shares[least])}
+            notes.append(Note("out_of_time", column=name, scored_wrong=scored_wrong, **slower, **faster))
     return notes

@@ -8,10 +8,11 @@ from itertools import pairwise
 import numpy as np
 
 from difcore.errors import InputError
+from difcore.notes import Choice, Note
 from difcore.reading import cells, limits
 from difcore.reading.items import Item
 from difcore.reading.measures import A_VALUE
-from difcore.reading.recipe import BLANK, NO_ROW
+from difcore.reading.recipe import BLANK, GAPS, NO_ROW
 from difcore.reading.table import Table
 
 _CODE = re.compile(r"-\d+|[6-9]|9+\d|66+|77+|88+")
@@ -25,7 +26,7 @@ class Questions:
 
     codes: Mapping[str, Sequence[str]] = field(default_factory=dict)
     unkeyed: Sequence[str] = ()
-    doubts: Mapping[str, str] = field(default_factory=dict)
+    doubts: Mapping[str, Note] = field(default_factory=dict)
 
 
 def ask(items: Sequence[Item], parts: Sequence[Table], scored: Collection[str]) -> Questions:
@@ -52,13 +53,8 @@ def ask(items: Sequence[Item], parts: Sequence[Table], scored: Collection[str]) 
             strays.update(map(str, numeric_codes))
             scores = [score for score in scores if score not in numeric_codes]
             if scores and scores[-1] - scores[0] > limits.ITEM_RANGE:
-                raise _refusal(
-                    item,
-                    str(scores[-1]),
-                    parts,
-                    f"An item's scores span at most {limits.ITEM_RANGE} points. If that marks a missing "
-                    "response, say which kind (--omitted); otherwise take the column out of the items.",
-                )
+                found = _found(item, str(scores[-1]), parts)
+                raise InputError("range_too_wide", found=found, limit=limits.ITEM_RANGE)
             if item.name not in scored and (doubt := _doubt(item, scores, keys, mostly_right_wrong, parts)):
                 doubts[item.name] = doubt
             if item.name not in scored and scores == [1, 2]:
@@ -66,11 +62,7 @@ def ask(items: Sequence[Item], parts: Sequence[Table], scored: Collection[str]) 
         for code in sorted(strays, key=cells.natural_order):
             codes.setdefault(code, []).append(item.name)
     if 2 * len(ones_and_twos) > len(items):
-        doubt = (
-            f"The values in {cells.listing(ones_and_twos, most=3)} are 1 and 2, which may be two options, "
-            "or 1 for right and 2 for wrong."
-        )
-        doubts |= dict.fromkeys(ones_and_twos, doubt)
+        doubts |= dict.fromkeys(ones_and_twos, Note("ones_and_twos", items=ones_and_twos))
     return Questions(codes, unkeyed, doubts)
 
 
@@ -80,36 +72,24 @@ def refuse(questions: Questions, items: Sequence[Item], parts: Sequence[Table]) 
     if questions.unkeyed:
         item = by_name[questions.unkeyed[0]]
         word = next(a for a in item.given if cells.number(a) is None and a != NO_ROW and not cells.is_mark(a))
-        raise _refusal(
-            item,
-            word,
-            parts,
-            f"That is an answer, not a score. Give a key (--key) for {cells.listing(questions.unkeyed, 3)}, "
-            "or take what is no item out of the items.",
-        )
+        raise InputError("needs_key", found=_found(item, word, parts), items=questions.unkeyed)
     for code, names in questions.codes.items():
-        flag = {BLANK: "--blank", NO_ROW: "--no-row"}.get(code)
-        quoted = code if re.fullmatch(r"[\w.-]+", code) else f'"{code[:60]}"'
+        item = by_name[names[0]]
         remedy = (
-            f"Say what that means: {flag} omitted, {flag} not-reached or {flag} not-presented."
-            if flag
-            else f"If it marks a missing response, say which kind: --omitted {quoted}, "
-            f"--not-reached {quoted} or --not-presented {quoted}. Otherwise mend the cell."
+            Note("explain_gap", choice=Choice(GAPS[code]))
+            if code in GAPS
+            else Note("explain_code", code=code[:60])
         )
-        in_measure = A_VALUE in by_name[names[0]].answers
-        if in_measure or (code.startswith("-") and cells.number(code) is not None):
-            remedy += " If it is a score, confirm that with --scored."
-        if len(names) > 1:
-            remedy = f"It occurs in {len(names):,} items. {remedy}"
-        if others := [other or "(empty)" for other in questions.codes if other != code]:
-            remedy += f" The same goes for {cells.listing(others)}."
-        raise _refusal(by_name[names[0]], code, parts, remedy)
-    for doubt in questions.doubts.values():
         raise InputError(
-            f"{doubt} If the values are answers, give a key (--key). If one marks a missing response, say "
-            "which kind (--omitted, --not-reached, --not-presented). If they are scores as they stand, "
-            f"confirm that with --scored, for {cells.listing(questions.doubts, most=5)}."
+            "open_code",
+            found=_found(item, code, parts),
+            count=len(names) if len(names) > 1 else None,
+            remedy=remedy,
+            may_be_score=A_VALUE in item.answers or (cells.number(code) or 0) < 0,
+            others=[other or "(empty)" for other in questions.codes if other != code],
         )
+    for doubt in questions.doubts.values():
+        raise InputError("open_doubt", doubt=doubt, items=questions.doubts)
 
 
 def has_stray_zeros(items: Sequence[Item]) -> bool:
@@ -155,8 +135,7 @@ def _whole_scores(item: Item, answers: set[str], parts: Sequence[Table]) -> list
     for answer in sorted(answers):
         value = cells.number(answer) or 0.0
         if not value.is_integer():
-            remedy = "Scores must be whole numbers. Count half points as 0, 1, 2, or take out the column."
-            raise _refusal(item, answer, parts, remedy)
+            raise InputError("not_whole", found=_found(item, answer, parts))
         scores.add(int(value))
     return sorted(scores)
 
@@ -174,36 +153,27 @@ def _codes_among_scores(scores: Sequence[int], confirmed: bool) -> set[int]:
 
 def _doubt(
     item: Item, scores: Sequence[int], keys: set[str], mostly_right_wrong: bool, parts: Sequence[Table]
-) -> str | None:
+) -> Note | None:
     if not scores:
         return None
     for low, high in pairwise(scores):
         if high - low > 1:
-            return f"{_holding(item, str(high), parts)}, but no {high - 1}, and scores run in steps of one."
-    span = f'The column "{item.name}" runs from {scores[0]} to {scores[-1]}'
+            return Note("score_skipped", found=_found(item, str(high), parts), skipped=high - 1)
     if scores[-1] > _WIDEST_USUAL_RANGE or scores[0] > 5:
-        return f"{span}, which is high for an item's score."
+        return Note("scores_high", item=item.name, low=scores[0], high=scores[-1])
     if keys and scores[-1] > 2 and str(scores[-1] - 1) in keys | {"3", "4"} and all(map(str.isdigit, keys)):
-        return f"{span}, as the options of the other items do, but has no key."
+        return Note("scores_like_options", item=item.name, low=scores[0], high=scores[-1])
     if mostly_right_wrong and list(scores) == [0, 1, 2] and len(item.column.codes) >= 200:
         ones, twos = (item.column.counts[[answer == own for answer in item.answers]].sum() for own in "12")
         if twos == 1 or twos <= min(5, ones / 100):
-            which = "the only 2" if twos == 1 else f"one of only {twos} such values"
-            return f"{_holding(item, '2', parts)}, {which} among its 0s and 1s."
+            return Note("lone_two" if twos == 1 else "rare_twos", found=_found(item, "2", parts), count=twos)
     return None
 
 
-def _holding(item: Item, answer: str, parts: Sequence[Table]) -> str:
-    """Says where an answer first occurs."""
+def _found(item: Item, answer: str, parts: Sequence[Table]) -> Note:
+    """Where an answer first occurs."""
     row = int(item.column.spread([own == answer for own in item.answers]).argmax())
     starts = np.cumsum([0, *map(len, parts)])
     part = int(np.searchsorted(starts, row, side="right")) - 1
-    where = parts[part].where(row - starts[part])
-    if answer == NO_ROW:
-        return f'The examinee who begins in {where} has no row for the item "{item.name}"'
-    value = f"holds {cells.listing([item.column.at(row)])}" if answer else "has an empty cell"
-    return f'The column "{item.name}" {value} in {where}'
-
-
-def _refusal(item: Item, answer: str, parts: Sequence[Table], remedy: str) -> InputError:
-    return InputError(f"{_holding(item, answer, parts)}. {remedy}")
+    kind = {NO_ROW: "found_no_row", BLANK: "found_blank"}.get(answer, "found_value")
+    return Note(kind, item=item.name, value=[item.column.at(row)], **parts[part].where(row - starts[part]))

@@ -9,21 +9,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from difcore.errors import InputError
+from difcore.notes import Note
 from difcore.reading import cells, limits, notes, patterns
 from difcore.reading.column import Mask
-from difcore.reading.formats import Data, load
 from difcore.reading.groups import group_column, labels_of, make_grouping
 from difcore.reading.items import Item, choose_items, gather
 from difcore.reading.measures import measure, undeclared_codes
 from difcore.reading.names import select
 from difcore.reading.numbers import numbers
 from difcore.reading.questions import Questions, ask, refuse
-from difcore.reading.recipe import Recipe
+from difcore.reading.recipe import Recipe, meanings
 from difcore.reading.scoring import keep_choices, score
 from difcore.reading.shapes import arrange
 from difcore.reading.table import Table
 from difcore.reading.tidy import SUMMARY, TOTALS, is_summary
-from difcore.responses import NO_GROUP, NOT_PRESENTED, NOT_REACHED, OMITTED, Grouping, OutsideScore, Responses
+from difcore.responses import (
+    NO_GROUP,
+    NOT_PRESENTED,
+    NOT_REACHED,
+    OMITTED,
+    Grouping,
+    OutsideScore,
+    Responses,
+    rows_left_out,
+)
 
 # In a shorter test, someone who sat it may well omit every item.
 _ITEMS_TO_TELL_ABSENCE = 10
@@ -36,15 +45,11 @@ class Draft:
 
     parts: Sequence[Table]
     items: Sequence[Item]
-    left_out: dict[str, int]
+    left_out: dict[Note, int]
     questions: Questions
     scores: NDArray[np.int8] | None = None
     lowest: tuple[int, ...] = ()
-    notes: tuple[str, ...] = ()
-
-
-def read(data: Data, recipe: Recipe) -> Responses:
-    return to_responses(load(data, recipe), recipe)
+    notes: tuple[Note, ...] = ()
 
 
 def draft(tables: Sequence[Table], recipe: Recipe) -> Draft:
@@ -56,24 +61,22 @@ def draft(tables: Sequence[Table], recipe: Recipe) -> Draft:
     said = [note for part in parts for note in part.notes]
     said += [*notes.on_key_names(parts, names, recipe), *notes.on_item_map(parts, names, recipe)]
     parts = [_usable_rows(part.only([*names, *recipe.person_columns]), recipe) for part in parts]
-    left_out: Counter[str] = Counter()
+    left_out: Counter[Note] = Counter()
     parts = _filled(parts, left_out)
     examinees = sum(map(len, parts))
-    limits.check(examinees, limits.EXAMINEES, "examinees", "The test")
-    limits.check(examinees * len(names), limits.CELLS, "responses", "The test")
+    limits.check(examinees, limits.EXAMINEES, "examinees")
+    limits.check(examinees * len(names), limits.CELLS, "responses")
 
     items = gather(parts, names, recipe)
     short = len(items) < _ITEMS_TO_TELL_ABSENCE
     absent = _all_missing(items, {NOT_PRESENTED} if short else {NOT_PRESENTED, NOT_REACHED, OMITTED})
     if absent.any():
         rows = _by_part(absent, parts)
-        parts = [
-            part.without({"no response to any item": own}) for part, own in zip(parts, rows, strict=True)
-        ]
+        parts = [part.without({Note("no_response"): own}) for part, own in zip(parts, rows, strict=True)]
         parts = _filled(parts, left_out)
         items = gather(parts, names, recipe)
     if short and (silent := np.count_nonzero(_all_missing(items, {OMITTED}))):
-        said.append(f"Examinees who omitted every item, and have the lowest score: {silent:,}.")
+        said.append(Note("all_omitted", count=int(silent)))
 
     scored = set(select(recipe.scored, [*names, *recipe.measures])) if recipe.scored else set()
     questions = ask(items, parts, scored)
@@ -91,13 +94,12 @@ def draft(tables: Sequence[Table], recipe: Recipe) -> Draft:
     return Draft(parts, items, dict(left_out), replace(questions, doubts=doubts), scores, lowest, tuple(said))
 
 
-def _filled(parts: Sequence[Table], left_out: Counter[str]) -> list[Table]:
+def _filled(parts: Sequence[Table], left_out: Counter[Note]) -> list[Table]:
     """The parts that still have rows. Their counts of rows left out move to `left_out`."""
     for part in parts:
         left_out.update(part.left_out)
     if not any(map(len, parts)):
-        reasons = "; ".join(f"{reason}: {count:,}" for reason, count in left_out.items())
-        raise InputError(f"No examinee is left ({reasons}). Check those columns, or choose others.")
+        raise InputError("no_examinee_left", reasons=rows_left_out(left_out.items()))
     return [replace(part, left_out={}) for part in parts if len(part)]
 
 
@@ -117,9 +119,9 @@ def _by_part(examinees: NDArray[Any], parts: Sequence[Table]) -> list[NDArray[An
 
 
 def to_responses(tables: Sequence[Table], recipe: Recipe) -> Responses:
-    """Refuses while any question is open."""
-    if not recipe.groups:
-        raise InputError("No group column is chosen. Name the column that holds the groups (--group).")
+    """The scored responses. It is an error if any question is still open."""
+    if not recipe.group:
+        raise InputError("no_group_column")
     drafted = draft(tables, recipe)
     parts, items, scores = drafted.parts, drafted.items, drafted.scores
     refuse(drafted.questions, items, parts)
@@ -129,7 +131,7 @@ def to_responses(tables: Sequence[Table], recipe: Recipe) -> Responses:
     said = [*notes.on_files(tables, recipe), *drafted.notes]
     said += [*notes.on_unpaired_items(parts, names, recipe), *notes.on_scoring(items)]
     groupings = {}
-    for name in recipe.groups:
+    for name in recipe.group:
         groupings[name], merged = make_grouping(name, [group_column(part, name, recipe) for part in parts])
         said += merged
         _refuse_group_of_blanks(name, groupings[name], drafted, recipe)
@@ -151,8 +153,9 @@ def to_responses(tables: Sequence[Table], recipe: Recipe) -> Responses:
     outside = None
     if recipe.match is not None:
         outside = OutsideScore(recipe.match, joined(recipe.match), float(recipe.match_reliability or 1))
+    left_out = tuple(drafted.left_out.items())
     return Responses(
-        names, scores, groupings, drafted.lowest, choices, weights, outside, drafted.left_out, tuple(said)
+        names, scores, groupings, drafted.lowest, choices, weights, outside, left_out, tuple(said)
     )
 
 
@@ -160,26 +163,21 @@ def find_groups(tables: Sequence[Table], recipe: Recipe) -> dict[str, Grouping]:
     """The groups that `to_responses` will give, before the items are settled."""
     parts = [part.only(recipe.person_columns) for part in arrange(tables, recipe)]
     likely = [code for column in undeclared_codes(parts, recipe, ()) for code in column.given]
-    recipe = replace(recipe, missing={**dict.fromkeys(likely, "omitted"), **recipe.missing})
+    recipe = replace(recipe, **meanings({**dict.fromkeys(likely, "omitted"), **recipe.missing}))
     parts = [_usable_rows(part, recipe) for part in parts]
-    columns = {name: [group_column(part, name, recipe) for part in parts] for name in recipe.groups}
+    columns = {name: [group_column(part, name, recipe) for part in parts] for name in recipe.group}
     return {name: make_grouping(name, own)[0] for name, own in columns.items()}
 
 
-def _no_group(recipe: Recipe) -> str:
-    return f"no group in {cells.listing(recipe.groups)}"
-
-
 def _refuse_group_of_blanks(name: str, grouping: Grouping, drafted: Draft, recipe: Recipe) -> None:
-    """A column of Y or nothing may mean yes and no."""
+    """Refuses one label beside empty cells, since Y or nothing may mean yes and no."""
     if len(grouping.labels) != 1 or name in recipe.cut:
         return
-    if blanks := drafted.left_out.get(_no_group(recipe), 0) + np.count_nonzero(grouping.codes == NO_GROUP):
-        raise InputError(
-            f'The column "{name}" holds only one group, "{grouping.labels[0]}", and is empty in {blanks:,} '
-            "of the rows. If those are the other group, fill them in, or name them: "
-            f'--merge "{name}" Other "".'
-        )
+    if blanks := drafted.left_out.get(Note("no_group", columns=recipe.group), 0) + np.count_nonzero(
+        grouping.codes == NO_GROUP
+    ):
+        remedy = Note("name_blanks", column=name)
+        raise InputError("group_of_blanks", column=name, label=grouping.labels[0], rows=blanks, remedy=remedy)
 
 
 def _highest(item: Item) -> int:
@@ -187,9 +185,9 @@ def _highest(item: Item) -> int:
 
 
 def _usable_rows(part: Table, recipe: Recipe) -> Table:
-    reasons: dict[str, Mask] = {}
+    reasons: dict[Note, Mask] = {}
     grouped, totals = np.zeros(len(part), bool), np.zeros(len(part), bool)
-    for name in recipe.groups:
+    for name in recipe.group:
         column = group_column(part, name, recipe)
         labels = labels_of(column)
         grouped |= True if all(labels) else column.spread(list(map(bool, labels)), bool)
@@ -198,30 +196,27 @@ def _usable_rows(part: Table, recipe: Recipe) -> Table:
             if column.counts[code] < 10 and SUMMARY.search(label):
                 for row in np.flatnonzero(column.codes == code).tolist():
                     totals[row] |= is_summary(label, part, row)
-    if recipe.groups:
-        reasons = {TOTALS: totals, _no_group(recipe): ~grouped}
+    if recipe.group:
+        reasons = {TOTALS: totals, Note("no_group", columns=recipe.group): ~grouped}
     part = part.without(reasons)
     reasons = {}
     if recipe.match is not None:
-        reasons[f'no score in "{recipe.match}"'] = np.isnan(measure(part, recipe.match, recipe))
+        reasons[Note("no_score", column=recipe.match)] = np.isnan(measure(part, recipe.match, recipe))
     if recipe.weight is not None:
         weights = numbers(part, recipe.weight)
         if not (weights >= 0).all():
             row = int(np.argmin(weights >= 0))
             value = part.column(recipe.weight).at(row)
-            found = f'holds "{value}"' if value else "is empty"
-            raise InputError(
-                f'The weight column "{recipe.weight}" {found} in {part.where(row)}. '
-                "Give every examinee a weight of 0 or more."
-            )
-        reasons["a weight of 0"] = weights == 0
+            kind = "bad_weight" if value else "no_weight"
+            raise InputError(kind, column=recipe.weight, value=value, **part.where(row))
+        reasons[Note("zero_weight")] = weights == 0
     return part.without(reasons) if reasons else part
 
 
 def _stopped_early(
     scores: NDArray[np.int8], parts: Sequence[Table], names: Sequence[str], recipe: Recipe
 ) -> Mask:
-    """Each file or form has its own order of items."""
+    """Who left the last items unanswered, in the order of their own file or form."""
     position = {name: at for at, name in enumerate(names)}
     blocks = _by_part(scores, parts)
     orders = [[position[name] for name in part.columns if name in position] for part in parts]

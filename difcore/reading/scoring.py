@@ -80,7 +80,9 @@ def _options(item: Item, row: NDArray[np.int8]) -> tuple[tuple[str, ...], tuple[
     right = {name for name, scores in zip(names, item.right, strict=True) if scores}
     right = right or {named(key[0], key) for key in versions}
     common = {name for name, _ in counts.most_common(_MOST_OPTIONS)}
-    options = sorted(common | right, key=cells.natural_order) + [OTHER] * (len(counts) > _MOST_OPTIONS)
+    options = sorted(common | right, key=cells.natural_order)
+    if len(counts) > _MOST_OPTIONS:
+        options.append(OTHER)
     position = {name: at for at, name in enumerate(options)}
     other = len(options) - 1
     _fill(

@@ -8,6 +8,7 @@ from pathlib import PurePath
 import numpy as np
 
 from difcore.errors import InputError
+from difcore.notes import Note
 from difcore.reading import cells
 from difcore.reading.column import Column, Mask
 from difcore.reading.groups import labels_of, rows_with
@@ -25,9 +26,7 @@ def arrange(tables: Sequence[Table], recipe: Recipe) -> list[Table]:
         for value in values:
             if not any(rows_with(table.column(name), [value]).any() for table in tables):
                 found = sorted(set(labels_of(tables[0].column(name))), key=cells.natural_order)
-                raise InputError(
-                    f'The column "{name}" has no value "{value}". Choose among {cells.listing(found)}.'
-                )
+                raise InputError("no_such_value", column=name, value=value, values=found)
     parts = list(_named_alike(_reshape(table, recipe) for table in tables))
     return [form for part in parts for form in _forms(part, recipe)] if recipe.item_map else parts
 
@@ -35,10 +34,7 @@ def arrange(tables: Sequence[Table], recipe: Recipe) -> list[Table]:
 def file_labels(tables: Sequence[Table], recipe: Recipe) -> Sequence[str]:
     labels = recipe.file_labels or [PurePath(table.name).stem for table in tables]
     if len(labels) != len(tables) or len(set(map(cells.fold, labels)) - {""}) != len(labels):
-        raise InputError(
-            f"The {len(tables)} files need {len(tables)} different names, and have {cells.listing(labels)}. "
-            "Give each file a label of its own (--file-label)."
-        )
+        raise InputError("files_alike", count=len(tables), labels=labels)
     return labels
 
 
@@ -68,9 +64,9 @@ def _reshape(table: Table, recipe: Recipe) -> Table:
     reasons = {}
     # The reasons name no value, since a value may be someone's id.
     for name, values in recipe.leave_out.items():
-        reasons[f'excluded by "{name}"'] = rows_with(table.column(name), values)
+        reasons[Note("excluded", column=name)] = rows_with(table.column(name), values)
     for name, values in recipe.keep_only.items():
-        reasons[f'not selected by "{name}"'] = ~rows_with(table.column(name), values)
+        reasons[Note("not_selected", column=name)] = ~rows_with(table.column(name), values)
     key_rows = _key_rows(table, recipe.key_row)
     if reasons:
         table = table.without({reason: rows & ~key_rows for reason, rows in reasons.items()})
@@ -83,10 +79,7 @@ def _reshape(table: Table, recipe: Recipe) -> Table:
     key_rows = _key_rows(table, recipe.key_row)
     row, *others = np.flatnonzero(key_rows)
     if others:
-        raise InputError(
-            f"Rows {table.rows[row]} and {table.rows[others[0]]} of {table.name} both say "
-            f'"{recipe.key_row}". Keep one key row; for forms with different keys, give an item map.'
-        )
+        raise InputError("two_key_rows", mark=recipe.key_row, **table.where(row), other=table.rows[others[0]])
     key = {name: column.at(row) for name, column in table.columns.items()}
     return replace(table.take(~key_rows), key=key)
 
@@ -99,13 +92,13 @@ def _key_rows(table: Table, mark: str | None) -> Mask:
         if (holds := column.holds(cells.trim(mark))).any():
             rows |= column.spread(holds)
     if not rows.any():
-        raise InputError(f'No row of {table.name} says "{mark}". Give the text that marks the key\'s row.')
+        raise InputError("no_key_row", file=table.name, mark=mark)
     return rows
 
 
 def form_column(table: Table, recipe: Recipe) -> str:
     """The column whose values the item map names."""
-    return recipe.form or (FILE if FILE in table.columns or not recipe.groups else recipe.groups[0])
+    return recipe.form or (FILE if FILE in table.columns or not recipe.group else recipe.group[0])
 
 
 def _forms(table: Table, recipe: Recipe) -> list[Table]:
@@ -132,10 +125,7 @@ def _forms(table: Table, recipe: Recipe) -> list[Table]:
     named = unmapped & selector.spread([bool(label) for label in labels_of(selector)], bool)
     if named.any():
         row = int(named.argmax())
-        raise InputError(
-            f'The item map has no entries for "{selector.at(row)}", which "{name}" holds in '
-            f"{table.where(row)}. Add them, or name the column that holds the forms (--form)."
-        )
+        raise InputError("form_not_mapped", form=selector.at(row), column=name, **table.where(row))
     # What was left out is counted once, on a part without rows.
-    rest = table.only(recipe.person_columns).without({f'no form in "{name}"': unmapped})
+    rest = table.only(recipe.person_columns).without({Note("no_form", column=name): unmapped})
     return [*forms, replace(rest.take(np.zeros(len(rest), bool)), items=())]

@@ -32,10 +32,7 @@ def read_key(file: Side) -> dict[str, str] | tuple[str, ...]:
         answers: dict[str, str] = {}
         for name, answer in zip(map(cells.label, _cells(table, item)), _cells(table, key), strict=True):
             if name and cells.answer(answers.setdefault(name, answer)) != cells.answer(answer):
-                raise InputError(
-                    f'{table.name} gives "{name}" two keys. To accept both, write {answers[name]}|{answer} '
-                    "in one row; for forms with different keys, give an item map."
-                )
+                raise InputError("two_keys", file=table.name, item=name, first=answers[name], second=answer)
         if answers:
             return answers
     elif len(table.columns) == 1 and len(table) <= 1:
@@ -43,10 +40,7 @@ def read_key(file: Side) -> dict[str, str] | tuple[str, ...]:
         return parse_key(_cells(table, name)[0] if len(table) else name)
     elif len(table) == 1:
         return {name: _cells(table, name)[0] for name in table.columns}
-    raise InputError(
-        f"{table.name} is no key. It needs the columns item and key, or one row of answers under the "
-        f"items' names. Its columns are {cells.listing(table.columns)}."
-    )
+    raise InputError("not_a_key", file=table.name, columns=table.columns)
 
 
 def parse_key(typed: str) -> tuple[str, ...]:
@@ -61,10 +55,7 @@ def read_layout(file: Side) -> tuple[tuple[str, int, int], ...]:
     for row, (name, *places) in enumerate(_rows(table, "a layout", ["name", "start", "width"])):
         start, width = (cells.number(cells.answer(place)) or 0.0 for place in places)
         if not all(1 <= value <= 1e6 and value.is_integer() for value in (start, width)):
-            raise InputError(
-                f'"{name}" in {table.where(row)} has the start "{places[0]}" and the width "{places[1]}". '
-                "Give whole numbers; the first character of a line is at 1."
-            )
+            raise InputError("bad_field", name=name, start=places[0], width=places[1], **table.where(row))
         fields.append((name, int(start), int(width)))
     return tuple(fields)
 
@@ -94,7 +85,7 @@ def read_item_map(file: Side) -> tuple[tuple[tuple[str, str, str, str], ...], st
     for row, (form, column, item, _) in enumerate(entries):
         for kind, name in (("column", column), ("item", item)):
             if (pair := (cells.fold(form), kind, cells.fold(name))) in seen:
-                raise InputError(f'"{form}" has the {kind} "{name}" again in {table.where(row)}. Keep one.')
+                raise InputError("mapped_twice", form=form, role=kind, name=name, **table.where(row))
             seen.add(pair)
     return entries, None if selector.casefold() in ("group", "file") else selector
 
@@ -115,7 +106,7 @@ def _table(file: Side, sheet: str | None = None) -> Table:
     if isinstance(file, pd.DataFrame):
         return without_empty_rows(read_frame(file))
     table = read_file(file, Recipe(sheet=sheet))
-    limits.check(len(table) * len(table.columns), _SIDE_CELLS, "cells", table.name)
+    limits.check(len(table) * len(table.columns), _SIDE_CELLS, "cells", file=table.name)
     return table
 
 
@@ -131,9 +122,9 @@ def _cells(table: Table, name: str) -> list[str]:
 
 def _rows(table: Table, kind: str, names: Sequence[str]) -> list[tuple[str, ...]]:
     if not len(table) or not all(map(table.find, names)):
-        raise InputError(f"{table.name} is not {kind}. It needs rows under the columns {', '.join(names)}.")
+        raise InputError("not_a_side_table", file=table.name, table=kind, columns=names)
     rows = list(zip(*(_cells(table, name) for name in names), strict=True))
     for position, row in enumerate(rows):
         if not all(row):
-            raise InputError(f'"{names[row.index("")]}" is empty in {table.where(position)}. Fill it in.')
+            raise InputError("side_cell_empty", column=names[row.index("")], **table.where(position))
     return rows

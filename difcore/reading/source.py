@@ -32,7 +32,7 @@ class Source:
             # A pipe can be read only once.
             return cls(path.name, path if path.is_file() else path.read_bytes())
         except OSError as error:
-            raise InputError(f"{path} cannot be opened: {error.strerror}. Check the path.") from error
+            raise InputError("cannot_open", file=str(path), cause=error.strerror) from error
 
     @property
     def size(self) -> int:
@@ -48,27 +48,19 @@ class Source:
         return next((kind for kind, suffixes in _KINDS.items() if self.suffix in suffixes), "text")
 
     def open(self) -> BinaryIO:
-        limits.check(self.size, limits.FILE_BYTES, "bytes", self.name)
+        limits.check(self.size, limits.FILE_BYTES, "bytes", file=self.name)
         if not self.size:
-            raise InputError(f"{self.name} is empty. Choose a file that holds the responses.")
+            raise InputError("empty_file", file=self.name)
         try:
             return io.BytesIO(self.content) if isinstance(self.content, bytes) else self.content.open("rb")
         except OSError as error:
-            raise InputError(
-                f"{self.name} cannot be opened: {error.strerror}. Close it in any other program."
-            ) from error
+            raise InputError("cannot_open", file=self.name, cause=error.strerror) from error
 
     def damaged(self, kind: str) -> InputError:
         with self.open() as file:
             start = file.read(512).removeprefix(codecs.BOM_UTF8).lstrip()
         if start.startswith(b"<") and self.kind == "workbook":
-            return InputError(
-                f"{self.name} is a web page or XML, whatever its name says. Open it in Excel, and save it "
-                "as .xlsx."
-            )
+            return InputError("web_page", file=self.name)
         if start.startswith(codecs.BOM_UTF16_LE) or (b"\0" not in start and re.search(rb"[\t,;].*\n", start)):
-            return InputError(f"{self.name} is text, and not {kind}. End its name in .txt or .csv.")
-        return InputError(
-            f"{self.name} cannot be read as {kind}. It is damaged, protected by a password, or of another "
-            "format than its name says. Save it again, without a password."
-        )
+            return InputError("text_misnamed", file=self.name, format=kind)
+        return InputError("damaged_file", file=self.name, format=kind)

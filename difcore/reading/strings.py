@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from difcore.errors import InputError
-from difcore.reading import cells, limits
+from difcore.notes import Note
+from difcore.reading import limits
 from difcore.reading.column import Column
 from difcore.reading.recipe import Recipe
 from difcore.reading.table import Table
@@ -24,7 +25,7 @@ def split_strings(table: Table, recipe: Recipe) -> Table:
     strings = pa.array(column.texts, pa.large_string()) if column.is_numeric else column.values
     filled = np.asarray(pc.utf8_length(pc.utf8_rtrim_whitespace(strings)))
     width = max(int(filled.max()), 1)
-    limits.check(width, limits.ITEMS, "items", f'The column "{name}"')
+    limits.check(width, limits.ITEMS, "items", column=name)
     _refuse_numbers(column, strings, filled, name, table)
 
     padded = pc.utf8_rpad(pc.utf8_slice_codeunits(strings, 0, width), width)
@@ -41,24 +42,15 @@ def split_strings(table: Table, recipe: Recipe) -> Table:
     notes = []
     short = (filled > 0) & (np.asarray(pc.utf8_length(strings)) < width)
     if short.any():
-        notes.append(
-            f'Strings in "{name}" that are too short, and were filled up with empty cells at the end: '
-            f"{column.counts[short].sum():,}, the first in {table.where(column.spread(short).argmax())}. "
-            "If they lost blanks elsewhere, their answers are shifted: export them with the blanks kept."
-        )
+        first = table.where(column.spread(short).argmax())
+        notes.append(Note("short_strings", column=name, count=int(column.counts[short].sum()), **first))
     items = [f"Item{position}" for position in range(1, grid.shape[1] + 1)]
     if recipe.key and not set(recipe.key) <= set(items):
         if len(recipe.key) != len(items):
-            raise InputError(
-                f'The strings in "{name}" have {len(items)} positions, and the key has {len(recipe.key)} '
-                "items. Give the key one item for each position, in order."
-            )
+            raise InputError("strings_and_key", column=name, positions=len(items), keys=len(recipe.key))
         items = _in_order(list(recipe.key))
         if items != list(recipe.key):
-            notes.append(
-                "The key's names are in alphabetical order. They were paired with the strings' positions "
-                f"by their numbers instead: {cells.listing(items, most=3)}."
-            )
+            notes.append(Note("key_reordered", names=items))
     columns = {own: c for own, c in table.columns.items() if c is not column and own not in items}
     for item, characters in zip(items, grid.T, strict=True):
         alphabet = [chr(code) for code in range(int(characters.max()) + 1)]
@@ -85,10 +77,7 @@ def _refuse_numbers(
     zeros_occur = pc.any(pc.match_substring(strings, "0")).as_py()
     if rounded.any() or (digits.all() and short.any() and zeros_occur):
         row = int(column.spread(rounded if rounded.any() else short).argmax())
-        raise InputError(
-            f'The column "{name}" holds "{column.at(row)}" in {table.where(row)}: the strings were saved as '
-            "numbers, and have lost digits or leading zeros. Export them again as text."
-        )
+        raise InputError("strings_as_numbers", column=name, value=column.at(row), **table.where(row))
 
 
 def _refuse_shifted(
@@ -104,13 +93,8 @@ def _refuse_shifted(
     longest = filled == width
     if width != expected and column.counts[longest].sum() < 0.1 * column.counts[filled > 0].sum():
         raise InputError(
-            f'The string in "{name}" in {table.where(column.spread(longest).argmax())} is longer than the '
-            f"others, with {width} characters. Give every string one character for each item."
+            "string_too_long", column=name, width=width, **table.where(column.spread(longest).argmax())
         )
     blank = (grid[:, :2] == _SPACE) & (filled > 0)[:, None]
     if width > 2 and not longest.all() and not blank[:, 0].any() and column.counts[blank[:, 1]].sum() >= 10:
-        raise InputError(
-            f'The strings in "{name}" differ in length, and none starts with a blank, so their leading '
-            f"blanks seem to be cut off, as in {table.where(column.spread(~longest).argmax())}. "
-            "Export them again with the blanks kept."
-        )
+        raise InputError("strings_stripped", column=name, **table.where(column.spread(~longest).argmax()))

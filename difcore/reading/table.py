@@ -4,18 +4,19 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from difcore.errors import InputError
+from difcore.notes import Note
 from difcore.reading import cells, limits
 from difcore.reading.column import Column, Mask
 
 # How many rows are searched for the header.
 HEAD = 50
-SECOND_HEADER = "a second header"
+SECOND_HEADER = Note("second_header")
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,8 @@ class Table:
     repeated: Mapping[str, str] = field(default_factory=dict)
     key: Mapping[str, str] = field(default_factory=dict)
     items: tuple[str, ...] = ()
-    left_out: Mapping[str, int] = field(default_factory=dict)
-    notes: tuple[str, ...] = ()
+    left_out: Mapping[Note, int] = field(default_factory=dict)
+    notes: tuple[Note, ...] = ()
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -59,30 +60,21 @@ class Table:
     def column(self, name: str) -> Column:
         own = self.find(name)
         if own is None:
-            raise self.no_such_column(name)
+            raise self._no_such_column(name)
         if own in self.repeated:
-            raise InputError(
-                f'{self.name} has more than one column named "{self.repeated[own]}". Give each column '
-                "a name of its own or, if these are not the names, choose the header row (--header-row)."
-            )
+            raise InputError("repeated_column", file=self.name, column=self.repeated[own])
         return self.columns[own]
 
-    def no_such_column(self, name: str) -> InputError:
-        others = [sheet for sheet in self.found.sheets if sheet != self.found.sheet]
-        sheets = f", or another sheet (--sheet): {cells.listing(others)}" if others else ""
-        header = " If those are not the names, choose the header row (--header-row)."
-        if SECOND_HEADER in self.left_out and self.found.header_row:
-            row = self.found.header_row + 1
-            header = f" Row {row} looks like a second header: to use its names, give --header-row {row}."
-        return InputError(
-            f'{self.name} has no column "{name}". '
-            f"Choose among {cells.listing(self.columns, most=30)}{sheets}."
-            + header
-            * bool(self.found.header_row)
-        )
+    def _no_such_column(self, name: str) -> InputError:
+        header = self.found.header_row
+        second = header and SECOND_HEADER in self.left_out and header + 1
+        sheets = [sheet for sheet in self.found.sheets if sheet != self.found.sheet]
+        hints = {"sheets": sheets, "second": second, "guessed": header and not second}
+        return InputError("no_such_column", file=self.name, column=name, columns=self.columns, **hints)
 
-    def where(self, position: int | np.integer) -> str:
-        return f"row {self.rows[position]} of {self.name}"
+    def where(self, position: int | np.integer) -> dict[str, Any]:
+        """The facts by which a message points to a row."""
+        return {"row": int(self.rows[position]), "file": self.name}
 
     def only(self, names: Iterable[str]) -> Self:
         wanted = set(map(self.find, names))
@@ -94,7 +86,7 @@ class Table:
         columns = {name: column.take(keep) for name, column in self.columns.items()}
         return replace(self, columns=columns, rows=self.rows[keep])
 
-    def without(self, reasons: Mapping[str, Mask]) -> Self:
+    def without(self, reasons: Mapping[Note, Mask]) -> Self:
         """Leaves rows out, and counts each under the first reason that applies."""
         keep, left_out = np.ones(len(self), bool), Counter(self.left_out)
         for reason, rows in reasons.items():
@@ -107,7 +99,7 @@ def make_table(
     name: str, header: Sequence[object], columns: Iterable[Column], rows: NDArray[np.int64], found: Found
 ) -> Table:
     """Names the columns, and drops those with neither a name nor a value."""
-    limits.check(len(header), limits.COLUMNS, "columns", name)
+    limits.check(len(header), limits.COLUMNS, "columns", file=name)
     titles = [cells.label(title) for title in header]
     times = Counter(titles)
     named: dict[str, Column] = {}
@@ -133,14 +125,14 @@ def find_header(head: Sequence[Sequence[object]], chosen: int | None, name: str)
         unnamed_index = different > 1 and not cells.trim(row[0])
         variety.append(different + unnamed_index)
     if not any(variety):
-        raise InputError(f"{name} is empty. Choose a file with a row of column names and the responses.")
+        raise InputError("empty_file", file=name)
     if chosen is None:
         first = next(at for at, count in enumerate(variety) if count >= 0.75 * max(variety))
         # Over a narrow table, a title can be nearly as wide as the header.
         wider = next((at for at in range(first, len(head)) if variety[at] > variety[first]), first)
         return 1 + (wider if wider > first and _heads_the_rest(head[first:], wider - first) else first)
     if chosen > len(head) or not variety[chosen - 1]:
-        raise InputError(f"Row {chosen} of {name} is empty. Choose the row that holds the column names.")
+        raise InputError("empty_header", row=chosen, file=name)
     return chosen
 
 

@@ -46,7 +46,7 @@ def read_separated(source: Source, recipe: Recipe) -> Table:
     head, ends = _head(start, separator, max(HEAD, (recipe.header_row or 0) + 1), source)
     header_row = find_header(head, recipe.header_row, source.name)
     header = _fit(head[header_row - 1], head[header_row:])
-    limits.check(len(header), limits.COLUMNS, "columns", source.name)
+    limits.check(len(header), limits.COLUMNS, "columns", file=source.name)
     dialect = _Dialect(encoding, separator, quoted, ends[header_row - 1])
     body = [row for row in head[header_row:] if len(row) == len(header)]
     arrays, rows = _parse(
@@ -68,8 +68,7 @@ def read_fixed_width(source: Source, recipe: Recipe) -> Table:
     # Some programs cut the blanks off every line. Where others keep theirs, a short line has lost more.
     if short.any() and ((filled < lengths)[filled > 0].any() or lengths.max() < end - 1):
         raise InputError(
-            f"Line {rows[short][0]} of {source.name} has {lengths[short][0]} characters, and the layout "
-            f"needs {end}. Mend the line or the layout, or skip title lines with --header-row."
+            "short_line", line=rows[short][0], file=source.name, found=lengths[short][0], wanted=end
         )
     fields = (pc.utf8_slice_codeunits(lines, at - 1, at - 1 + width) for _, at, width in recipe.layout)
     columns = (from_arrow(pa.chunked_array([field])) for field in fields)
@@ -99,30 +98,17 @@ def _decode(data: bytes, encoding: str | None, source: Source) -> tuple[str, str
         try:
             text = data.decode(encoding).removeprefix("\ufeff")
         except (LookupError, UnicodeError) as error:
-            raise _wrong_encoding(source, encoding) from error
+            raise InputError("wrong_encoding", file=source.name, encoding=encoding) from error
     if "\0" in text:
-        raise InputError(
-            f"{source.name} is not plain text. If it is a workbook or a data set, end its name in .xlsx, "
-            ".xls, .sav, .dta or .parquet. If it is text, give its encoding (--encoding), such as utf-16le."
-        )
+        raise InputError("not_text", file=source.name)
     return text, encoding
-
-
-def _wrong_encoding(source: Source, encoding: str) -> InputError:
-    return InputError(
-        f'{source.name} cannot be read in the encoding "{encoding}". '
-        "Give another (--encoding), such as utf-8, utf-16 or cp1252."
-    )
 
 
 def _separator(start: str, recipe: Recipe) -> str:
     if recipe.separator is not None:
         separator = SEPARATORS.get(recipe.separator, recipe.separator).replace("\\t", "\t")
         if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
-            raise InputError(
-                f'"{recipe.separator}" cannot be the separator. '
-                f"Give one character, or one of {', '.join(SEPARATORS)}."
-            )
+            raise InputError("bad_separator", separator=recipe.separator, names=SEPARATORS)
         return separator
     from clevercsv.detect import Detector
 
@@ -142,10 +128,7 @@ def _head(start: str, separator: str, count: int, source: Source) -> tuple[list[
     try:
         rows = [(row, reader.line_num) for row in islice(reader, count)]
     except csv.Error as error:
-        raise InputError(
-            f"{source.name} has a cell that never ends, near line {reader.line_num}. Look for a quotation "
-            "mark that is not closed, or give the separator (--separator)."
-        ) from error
+        raise InputError("endless_cell", file=source.name, line=reader.line_num) from error
     return [row for row, _ in rows], [line for _, line in rows]
 
 
@@ -181,16 +164,10 @@ def _parse(source: Source, dialect: _Dialect, types: list[Any]) -> tuple[list[An
         table = _read_csv(source, dialect, roomy, ragged, threads=False)
     except pa.ArrowInvalid as error:
         if not ragged:
-            raise InputError(
-                f"{source.name} has no rows under its header that can be read. "
-                "Check the header row, and look for a quotation mark that is not closed."
-            ) from error
-        line, found = ragged[-1].number, ragged[-1].actual_columns
-        raise InputError(
-            f"Line {line} of {source.name} has {found} cell{'s' * (found != 1)} where the header has "
-            f"{len(types)}. Mend or remove that line, or check the separator (--separator) and the "
-            "header row (--header-row)."
-        ) from error
+            raise InputError("no_readable_rows", file=source.name) from error
+        facts = {"line": ragged[-1].number, "file": source.name, "wanted": len(types)}
+        found = ragged[-1].actual_columns
+        raise InputError("ragged_line", **facts, found=found, several=found != 1) from error
     lines = np.arange(table.num_rows + len(ragged)) + dialect.skip + 1
     return table.columns, np.delete(lines, [row.number - dialect.skip - 1 for row in ragged])
 
@@ -222,7 +199,7 @@ def _read_csv(source: Source, dialect: _Dialect, types: list[Any], ragged: list[
             converting = pyarrow.csv.ConvertOptions(column_types=named, null_values=[""])
             return pyarrow.csv.read_csv(file, reading, parsing, converting)
     except UnicodeError as error:
-        raise _wrong_encoding(source, dialect.encoding) from error
+        raise InputError("wrong_encoding", file=source.name, encoding=dialect.encoding) from error
 
 
 def _columns(arrays: list[Any]) -> Iterator[Column]:
@@ -246,7 +223,4 @@ def refuse_swallowed_rows(table: Table) -> None:
             pc.equal(pc.count_substring(column.values, table.found.separator), len(table.columns) - 1)
         )
         if swallowed.any():
-            raise InputError(
-                f'In {table.where(column.spread(swallowed).argmax())}, the cell in "{name}" runs on into '
-                "the next rows. Close or remove its quotation mark."
-            )
+            raise InputError("cell_runs_on", column=name, **table.where(column.spread(swallowed).argmax()))

@@ -5,11 +5,12 @@ from collections.abc import Callable
 
 import numpy as np
 
+from difcore.notes import Note
 from difcore.reading import cells
 from difcore.reading.column import Column, Mask
 from difcore.reading.table import SECOND_HEADER, Table
 
-TOTALS = "a row of totals"
+TOTALS = Note("totals")
 SUMMARY = re.compile(r"(grand |sub-?)?(total[se]?|totaux|totaal|gesamt)\b|合计|总计|合計", re.IGNORECASE)
 _STATISTIC = re.compile(
     r"(sum|summe|somme|suma|mean|average|avg|moyenne|mittelwert|media|promedio|sd|count|n|p[ -]?values?"
@@ -48,7 +49,7 @@ def without_second_header(table: Table) -> Table:
         if len(names) < max(3, 0.6 * len(columns)):
             break
         headers[row] = True
-    return table.without({SECOND_HEADER: headers}) if headers.any() else table
+    return table.without({SECOND_HEADER: headers})
 
 
 def _of_few_values(table: Table) -> list[Column]:
@@ -69,7 +70,7 @@ def without_summaries(table: Table) -> Table:
                     footnote[row] |= not any(c.at(row) for c in table.columns.values() if c is not column)
     if not summary[-1]:
         summary[-1] = _holds_sums(table)
-    return table.without({TOTALS: summary, "a footnote": footnote}) if (summary | footnote).any() else table
+    return table.without({TOTALS: summary, Note("footnote"): footnote})
 
 
 def is_summary(text: str, table: Table, row: int) -> bool:

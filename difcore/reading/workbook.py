@@ -74,7 +74,7 @@ def _wanted(names: list[str], shown: tuple[str, ...], chosen: str | None, source
         return list(shown) or names
     if wanted := [name for name in names if cells.fold(name) == cells.fold(chosen)]:
         return wanted
-    raise InputError(f'{source.name} has no sheet "{chosen}". Choose one of {cells.listing(names, most=20)}.')
+    raise InputError("no_such_sheet", file=source.name, sheet=chosen, sheets=names)
 
 
 def _refuse_oversized(file: BinaryIO, source: Source) -> None:
@@ -82,10 +82,7 @@ def _refuse_oversized(file: BinaryIO, source: Source) -> None:
     with zipfile.ZipFile(file) as archive:
         unpacked = sum(part.file_size for part in archive.infolist())
         if unpacked > min(_TOO_LARGE, max(_LARGE, _LIKELY_RATIO * source.size)):
-            raise InputError(
-                f"{source.name} unpacks to {unpacked / 1e9:.1f} GB, which is too much for a workbook "
-                "of its size. Save the sheet with the responses as CSV."
-            )
+            raise InputError("unpacks_too_far", file=source.name, gigabytes=unpacked / 1e9)
         for name in archive.namelist():
             if not name.startswith("xl/worksheets/"):
                 continue
@@ -93,8 +90,5 @@ def _refuse_oversized(file: BinaryIO, source: Source) -> None:
                 last = _LAST_CELL.search(part.read(4096))
             width = sum((letter - 64) * 26**at for at, letter in enumerate(last[1][::-1])) if last else 0
             if last and width * int(last[2]) > limits.WORKBOOK_CELLS:
-                raise InputError(
-                    f"A sheet of {source.name} reaches to cell {last[1].decode()}{last[2].decode()}, past "
-                    f"the limit of {limits.WORKBOOK_CELLS:,} cells. Delete the rows and columns beyond "
-                    "the data, or save the sheet as CSV."
-                )
+                cell = (last[1] + last[2]).decode()
+                raise InputError("sheet_too_large", file=source.name, cell=cell, limit=limits.WORKBOOK_CELLS)

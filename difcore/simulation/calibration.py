@@ -9,8 +9,8 @@ flag thus still helps to place the groups, while true DIF bends neither their ga
 
 import numpy as np
 
-from difcore.arrays import Bools, Floats
 from difcore.simulation.model import D, Design, chance_correct
+from difcore.stats.arrays import Bools, Floats
 
 ABILITY = np.linspace(-6, 6, 49)
 SIDE = np.array([[-0.5], [0.5]])

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from difcore.settings import METHODS, PRESETS
+from difcore.methods import METHODS
+from difcore.settings import PRESETS
 from difcore.simulation import published
 from difcore.simulation.model import LARGE, MODERATE, Design
 from difcore.simulation.study import Condition, Results, Study

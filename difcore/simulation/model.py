@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from difcore.arrays import Bools, Floats
+from difcore.stats.arrays import Bools, Floats
 
 D = 1.7
 MODERATE, LARGE = 0.5, 1.0  # the gap in difficulty, in SDs of ability, as in Gierl et al. (2000)

@@ -6,18 +6,17 @@ from typing import Self
 
 import numpy as np
 
-from difcore.arrays import Bools, Floats, Ints
-from difcore.counts.sample import Sample
-from difcore.methods.estimate import Z_95
-from difcore.purification import purify
-from difcore.rules import FLAGGED, NO_CLASS, B
-from difcore.settings import METHODS, Settings
+from difcore.settings import Settings
+from difcore.stats.arrays import Z_95, Bools, Floats, Ints
+from difcore.stats.purification import purify
+from difcore.stats.rules import FLAGGED, NO_CLASS, B, effect_of
+from difcore.stats.sample import Sample
 
 VERDICT = "verdict"
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class Calls:
     """Arrays [replication, item]. `flagged` is the verdict; `effects` are NaN without a class."""
 
     has_dif: Bools
@@ -26,13 +25,14 @@ class Outcome:
     effects: Mapping[str, Floats]
 
     @classmethod
-    def of(cls, sample: Sample, has_dif: Bools, settings: Settings, eligible: Bools | None = None) -> Self:
+    def of(cls, sample: Sample, has_dif: Bools, settings: Settings, eligible: Bools | bool = True) -> Self:
         last = purify(sample, settings, eligible).last
         classes = {name: letters.astype(np.int8) for name, letters in last.ruling.classes.items()}
         effects: dict[str, Floats] = {
-            name: np.where(classes[name] == NO_CLASS, np.nan, last.estimates[name].effect)
-            for name in METHODS
-            if name in settings.methods
+            method.name: np.where(
+                classes[method.name] == NO_CLASS, np.nan, effect_of(method, last.statistics, True)
+            )
+            for method in settings.running
         }
         return cls(has_dif, last.ruling.verdict == FLAGGED, classes, effects)
 

@@ -1,19 +1,20 @@
 """A study of one's own. Each choice carries the label and help that users see."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 
-from difcore.arrays import Ints
+from difcore.choices import check, choice
 from difcore.errors import InputError
-from difcore.plan import Pair, Plan
+from difcore.notes import Note
 from difcore.responses import Grouping, Responses
-from difcore.review.model import Review, Test
-from difcore.settings import Settings, check, choice
+from difcore.settings import Settings
 from difcore.simulation.model import MODERATE, Design
 from difcore.simulation.published import CLEAN_ITEMS, DIF_GUESSING
 from difcore.simulation.study import Condition, Study
+from difcore.stats.arrays import Ints
+from difcore.stats.plan import Pair, Plan
 
 MAX_RESPONSES = 10_000_000  # in one data set
 GROUP, REFERENCE, FOCAL = "Group", "Reference", "Focal"
@@ -56,18 +57,11 @@ class Scenario:
     )
 
     def __post_init__(self) -> None:
-        for each in fields(self):
-            check(each, getattr(self, each.name))
+        check(self)
         if self.dif_percent and not self.dif_items:
-            raise InputError(
-                f"{self.dif_percent}% of {self.length} items is less than one item. Raise the share, or "
-                "make it 0."
-            )
+            raise InputError("no_dif_item", percent=self.dif_percent, length=self.length)
         if (responses := self.length * (self.n_reference + self.n_focal)) > MAX_RESPONSES:
-            raise InputError(
-                f"One such test holds {responses:,} responses, and at most {MAX_RESPONSES:,} are simulated. "
-                "Ask for fewer examinees or items."
-            )
+            raise InputError("test_too_large", responses=responses, limit=MAX_RESPONSES)
 
     @property
     def dif_items(self) -> int:
@@ -97,15 +91,9 @@ def _spread(count: int, places: int) -> Ints:
 def first_data_set(study: Study) -> Responses:
     """The study's first replication."""
     design = study.conditions[0].design
-    items = tuple(name + " (DIF)" * bool(dif) for name, dif in zip(design.items, design.has_dif, strict=True))
-    grouping = Grouping((FOCAL, REFERENCE), np.repeat(np.array([1, 0], dtype=np.int16), design.sizes))
-    notes = ("These responses are simulated. The items that truly have DIF say so in their names.",)
-    return Responses(items, design.draw(study.seed, 0, 0), {GROUP: grouping}, (0,) * len(items), notes=notes)
-
-
-def review_of(study: Study) -> Review:
-    """The first data set, under the first of the study's settings."""
-    name = f"Simulated test, seed {study.seed}"
-    return Review(
-        name, (Test.of(name, first_data_set(study), PLAN, "Simulation"),), next(iter(study.settings.values()))
+    items = tuple(
+        f"{name} (DIF)" if dif else name for name, dif in zip(design.items, design.has_dif, strict=True)
     )
+    grouping = Grouping((FOCAL, REFERENCE), np.repeat(np.array([1, 0], dtype=np.int16), design.sizes))
+    notes = (Note("simulated_test"),)
+    return Responses(items, design.draw(study.seed, 0, 0), {GROUP: grouping}, (0,) * len(items), notes=notes)

@@ -7,14 +7,15 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from difcore.agreement import PAIRS, REGIONS, agreement, correlation
-from difcore.arrays import Bools
-from difcore.rules import flagged_by
-from difcore.settings import METHODS, PRESETS, Settings
+from difcore.methods import CLASSED, METHODS, NONUNIFORM
+from difcore.settings import PRESETS, Settings
 from difcore.simulation.gierl import LENGTH, paper_design
 from difcore.simulation.model import Design
-from difcore.simulation.outcome import VERDICT, Outcome, share
+from difcore.simulation.outcome import VERDICT, Calls, share
 from difcore.simulation.study import Condition, Results, Study
+from difcore.stats.agreement import PAIRS, REGIONS, agreement, correlation
+from difcore.stats.arrays import Bools
+from difcore.stats.rules import flagged_by
 
 SIZES = (250, 500, 1000)
 FOCAL_MEAN = -0.5
@@ -78,7 +79,7 @@ def _nonuniform_table(results: Results) -> pd.DataFrame:
                 {"dif": kind, **condition.labels, "method": method}
                 | share("type_1_error", outcome.flags(method), ~outcome.has_dif)
                 | share("power", outcome.flags(method), outcome.has_dif & items)
-                for method in (*METHODS, "lr_nonuniform")
+                for method in CLASSED
             ]
     return pd.DataFrame(rows)
 
@@ -93,8 +94,8 @@ def _nonuniform_sentence(table: pd.DataFrame) -> str:
         f"With {SIZES[-1]:,} per group, the three methods catch {usual('uniform')} of uniform DIF. Of "
         f"non-uniform DIF as large they catch {usual('crossing off-center')} where the groups' curves cross "
         f"off-center, and {usual('crossing in the middle')} where they cross in the middle. Logistic "
-        f"regression's non-uniform test catches {power['crossing off-center', 'lr_nonuniform']:.0%} of the "
-        f"first kind and {power['crossing in the middle', 'lr_nonuniform']:.0%} of the second."
+        f"regression's non-uniform test catches {power['crossing off-center', NONUNIFORM.name]:.0%} of the "
+        f"first kind and {power['crossing in the middle', NONUNIFORM.name]:.0%} of the second."
     )
 
 
@@ -124,7 +125,7 @@ def _agreement_sentence(table: pd.DataFrame) -> str:
     )
 
 
-def _selections(outcome: Outcome) -> Iterator[tuple[str, Bools]]:
+def _selections(outcome: Calls) -> Iterator[tuple[str, Bools]]:
     """The items in each region of the Venn diagram, then those that each rule flags."""
     for region, items in agreement(outcome.classes).regions.items():
         yield "+".join(region), items
@@ -135,7 +136,7 @@ def _selections(outcome: Outcome) -> Iterator[tuple[str, Bools]]:
 def _regions_table(results: Results) -> pd.DataFrame:
     rows = []
     for size in (*SIZES, POOLED):
-        outcome = Outcome.pooled(
+        outcome = Calls.pooled(
             [each for labels, _, each in results if size in (labels["n_per_group"], POOLED)]
         )
         for name, items in _selections(outcome):
@@ -153,7 +154,7 @@ def _regions_sentence(table: pd.DataFrame) -> str:
         return _span(truly.loc[["+".join(region) for region in REGIONS if len(region) == methods]], ".0%")
 
     def best(size: int) -> str:
-        """With any rule that the run cannot tell from it."""
+        """Names the best rule, and any that the run cannot tell from it."""
         rows = table[(table["n_per_group"] == size) & table["flagged_by"].isin(RULES)]
         tied = rows[~(rows["wrong_calls_low"].fillna(rows["wrong_calls"]) > rows["wrong_calls"].min())]
         names = [f"“{RULES[rule]}”" for rule in tied["flagged_by"]]

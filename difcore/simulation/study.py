@@ -6,12 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from difcore.arrays import Bools, thread_pool
-from difcore.counts.sample import Sample
+from difcore.choices import check, choice
 from difcore.errors import InputError
 from difcore.settings import Settings
 from difcore.simulation.model import Design
-from difcore.simulation.outcome import VERDICT, Outcome
+from difcore.simulation.outcome import VERDICT, Calls
+from difcore.stats.arrays import Bools
+from difcore.stats.sample import Sample
+from difcore.stats.threads import thread_pool
 
 MAX_REPLICATIONS = 10_000
 MAX_WORK = 10**10  # in the units of _work: a few minutes
@@ -30,44 +32,35 @@ class Condition:
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """All `settings` are tried on the same data sets."""
+    """Conditions to simulate, and `settings` that are all tried on the same data sets."""
 
     conditions: tuple[Condition, ...]
     settings: Mapping[str, Settings]
-    replications: int = 100
-    seed: int = 1
+    replications: int = choice(
+        100, "Replications", "How many tests to simulate for each condition.", bounds=(1, MAX_REPLICATIONS)
+    )
+    seed: int = choice(1, "Seed", "The same seed always gives the same result.", bounds=(0, 2**32 - 1))
 
     def __post_init__(self) -> None:
         if not self.settings:
-            raise InputError("Choose at least one set of settings to try.")
-        if not 0 <= self.seed < 2**32:
-            raise InputError(f"The seed must be from 0 to {2**32 - 1:,}, not {self.seed}.")
-        if not 1 <= self.replications <= MAX_REPLICATIONS:
-            raise InputError(
-                f"Replications must be from 1 to {MAX_REPLICATIONS:,}, not {self.replications:,}."
-            )
+            raise InputError("no_settings")
+        check(self)
         smallest = min(min(condition.design.sizes) for condition in self.conditions)
         if smallest < (needed := max(settings.min_group for settings in self.settings.values())):
-            raise InputError(
-                f"With {smallest:,} examinees in a group no item would be analyzed: "
-                f"the settings ask for at least {needed:,}. Make the group larger."
-            )
+            raise InputError("group_too_small", size=smallest, needed=needed)
         work = len(self.settings) * sum(_work(condition.design) for condition in self.conditions)
         if self.replications > (room := MAX_WORK // work):
-            raise InputError(
-                f"This study is too large: {self.replications:,} replications would take too long, and at "
-                f"most {room:,} fit. Ask for fewer, or for fewer examinees, items or settings."
-            )
+            raise InputError("study_too_large", replications=self.replications, room=room)
 
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    """`outcomes[condition][name of the settings]`."""
+    """What a study found: `outcomes[condition][name of the settings]`."""
 
     study: Study
-    outcomes: tuple[Mapping[str, Outcome], ...]
+    outcomes: tuple[Mapping[str, Calls], ...]
 
-    def __iter__(self) -> Iterator[tuple[Labels, str, Outcome]]:
+    def __iter__(self) -> Iterator[tuple[Labels, str, Calls]]:
         for condition, outcomes in zip(self.study.conditions, self.outcomes, strict=True):
             for name, outcome in outcomes.items():
                 yield condition.labels, name, outcome
@@ -77,12 +70,12 @@ class Results:
         return pd.DataFrame(
             {**labels, "settings": name, "method": method, **outcome.rates(outcome.flags(method))}
             for labels, name, outcome in self
-            for method in (*outcome.effects, *["lr_nonuniform"] * ("lr" in outcome.effects), VERDICT)
+            for method in (*(each.name for each in self.study.settings[name].classed), VERDICT)
         )
 
 
 def run(study: Study, progress: Progress | None = None, threads: int | None = None) -> Results:
-    """`progress` hears the share done, and cancels the run by raising."""
+    """Runs the study. `progress` hears the share done, and cancels the run by raising."""
     series = [[condition.design] * study.replications for condition in study.conditions]
     found = simulate(series, list(study.settings.values()), study.seed, progress=progress, threads=threads)
     return Results(study, tuple(dict(zip(study.settings, each, strict=True)) for each in found))
@@ -93,32 +86,32 @@ def simulate(
     settings: Sequence[Settings],
     seed: int,
     *,
-    eligible: Bools | None = None,
+    eligible: Bools | bool = True,
     progress: Progress | None = None,
     threads: int | None = None,
-) -> list[list[Outcome]]:
+) -> list[list[Calls]]:
     """Outcomes [series][settings] of one data set per design. The designs of a series have one shape.
 
     Each data set has its own random stream, and batches depend on the design alone, so the number of
     threads changes nothing.
     """
 
-    def analyze(number: int, batch: range) -> list[Outcome]:
+    def analyze(number: int, batch: range) -> list[Calls]:
         designs = series[number][batch.start : batch.stop]
         scores = np.stack([design.draw(seed, number, at) for at, design in zip(batch, designs, strict=True)])
         sample = Sample.complete(designs[0].items, scores, designs[0].sizes[0])
         has_dif = np.stack([design.has_dif for design in designs])
-        return [Outcome.of(sample, has_dif, each, eligible) for each in settings]
+        return [Calls.of(sample, has_dif, each, eligible) for each in settings]
 
     jobs = [(number, batch) for number, designs in enumerate(series) for batch in _batches(designs)]
-    parts: list[list[list[Outcome]]] = [[] for _ in series]
+    parts: list[list[list[Calls]]] = [[] for _ in series]
     with thread_pool(threads) as pool:
         futures = [pool.submit(analyze, *job) for job in jobs]
         for done, ((number, _), future) in enumerate(zip(jobs, futures, strict=True), start=1):
             parts[number].append(future.result())
             if progress:
                 progress(done / len(jobs))
-    return [[Outcome.pooled(batches) for batches in zip(*part, strict=True)] for part in parts]
+    return [[Calls.pooled(batches) for batches in zip(*part, strict=True)] for part in parts]
 
 
 def _work(design: Design) -> int:

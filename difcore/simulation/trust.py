@@ -6,12 +6,13 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from difcore.analysis import Comparison
-from difcore.arrays import Bools
+from difcore.methods import LR
 from difcore.settings import Settings
 from difcore.simulation.calibration import calibrate
 from difcore.simulation.model import LARGE, MODERATE, Design
 from difcore.simulation.study import simulate
+from difcore.stats.analysis import Comparison
+from difcore.stats.arrays import Bools
 
 WANTED_POWER = 0.8
 ITEMS = (5, 200)
@@ -50,7 +51,7 @@ _checked: WeakKeyDictionary[Comparison, Trust | NotModelled] = WeakKeyDictionary
 
 
 def trust_of(comparison: Comparison) -> Trust | NotModelled:
-    """Seeded, and computed once for each comparison."""
+    """The check's result. It is seeded, and computed once for each comparison."""
     if comparison not in _checked:
         _checked[comparison] = _check(comparison)
     return _checked[comparison]
@@ -58,7 +59,7 @@ def trust_of(comparison: Comparison) -> Trust | NotModelled:
 
 def _check(comparison: Comparison) -> Trust | NotModelled:
     counts, settings = comparison.counts, comparison.settings
-    analyzed = (comparison.items["verdict"] != "not analyzed").to_numpy()
+    analyzed = (comparison.table["verdict"] != "not analyzed").to_numpy()
     if reason := _not_modelled(comparison, analyzed):
         return NotModelled(reason)
     shown = counts.forms[:, 0] == 0  # in the largest form
@@ -72,7 +73,7 @@ def _check(comparison: Comparison) -> Trust | NotModelled:
     scale = min(1, max(MAX_SMALLER, settings.min_group) / min(fitted.sizes))
     most = max(MAX_LARGER, settings.min_group)
     reference, focal = (min(round(size * scale), most) for size in fitted.sizes)
-    if "lr" in settings.methods and not settings.lr_balance_groups and max(fitted.sizes) * scale > 1.5 * most:
+    if LR in settings.running and not settings.lr_balance_groups and max(fitted.sizes) * scale > 1.5 * most:
         return NotModelled("has very large, unequal groups that its settings do not balance")
     design = replace(fitted, a=a, b=b, c=c, shift=shift, sizes=(reference, focal))
     eligible = comparison.eligible[analyzed]
@@ -103,7 +104,7 @@ def _not_modelled(comparison: Comparison, analyzed: Bools) -> str | None:
 
 
 def error_rates(
-    design: Design, settings: Settings, replications: int, *, seed: int = 1, eligible: Bools | None = None
+    design: Design, settings: Settings, replications: int, *, seed: int = 1, eligible: Bools | bool = True
 ) -> tuple[float, float, float]:
     """False flags per test when no item has DIF, and the power for moderate and for large DIF."""
     # Moderate DIF is caught at a middling rate, which takes more replications to pin down.
@@ -115,7 +116,7 @@ def error_rates(
 
 
 def _planted(design: Design, size: float, replications: int) -> list[Design]:
-    """Each has DIF in a tenth of the items. All items take their turn, against each group alike."""
+    """Designs with DIF in a tenth of the items. All items take their turn, against each group alike."""
     items, rng, designs = len(design.a), np.random.default_rng(0), list[Design]()
     while len(designs) < replications:
         for chosen in np.array_split(rng.permutation(items), min(items, 10)):

@@ -7,17 +7,19 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from difcore.analysis import Analysis
 from difcore.errors import InputError
 from difcore.reading.names import select
 from difcore.reading.side import read_bundles, read_side_table
 from difcore.reading.source import Source
-from difcore.review.cases import Case
-from difcore.review.model import Test
+from difcore.stats.analysis import Analysis
+from difcore.stats.bundles import Bundle
 from pages.components import state, widgets
+from pages.components.place import case_id
 from pages.figures.overview import bundle_effects
-from pages.style.numbers import DASH, decimal, p_value
-from pages.style.text import counted, markdown_safe
+from pages.review.cases import Case
+from pages.review.model import Test
+from pages.text.numbers import DASH, decimal, p_value
+from pages.text.plain import counted, markdown_safe, told_apart
 
 
 def results(case: Case) -> None:
@@ -28,31 +30,28 @@ def results(case: Case) -> None:
             "add up. Group them, and SIBTEST tests their sum."
         )
         return
-    widgets.show_items(bundle_effects(case), f"bundles {state.case_id(case)}")
-    rows = [
-        {
-            "Bundle": bundle.name,
-            "Items": len(bundle.items),
-            "Easier for": case.names[0]
-            if bundle.low > 0
-            else case.names[1]
-            if bundle.high < 0
-            else "Neither, as far as can be told",
-            "β, in points": decimal(bundle.beta),
-            "95% interval": f"{decimal(bundle.low)} to {decimal(bundle.high)}",
-            "Significance": p_value(bundle.p),
-        }
-        if bundle.se > 0
-        else {"Bundle": bundle.name, "Items": len(bundle.items), "Easier for": "No estimate"}
-        for bundle in bundles
-    ]
+    widgets.show_items(bundle_effects(case), f"bundles {case_id(case)}")
+    rows = [{"Bundle": each.name, "Items": len(each.items), **_estimate(case, each)} for each in bundles]
     widgets.table(pd.DataFrame(rows).fillna(DASH))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(
             f"In the table a positive β means harder for {markdown_safe(case.names[1])}. "
             "Bundles get no letter: no cut-offs are published."
         )
-        widgets.downloads(f"{case.title} bundles", lambda: {"Bundles": Analysis((case.comparison,)).bundles})
+        sheets = state.case_at_click(case, lambda latest: {"Bundles": Analysis((latest.comparison,)).bundles})
+        widgets.downloads(sheets, *case.file_name, "bundles")
+
+
+def _estimate(case: Case, bundle: Bundle) -> dict[str, str]:
+    if not bundle.se > 0:
+        return {"Easier for": "No estimate"}
+    unsure = bundle.low <= 0 <= bundle.high
+    return {
+        "Easier for": "Neither, as far as can be told" if unsure else case.names[bundle.beta < 0],
+        "β, in points": decimal(bundle.beta),
+        "95% interval": f"{decimal(bundle.low)} to {decimal(bundle.high)}",
+        "Significance": p_value(bundle.p),
+    }
 
 
 def editor(test: Test) -> None:
@@ -62,7 +61,7 @@ def editor(test: Test) -> None:
     with st.form(state.key("new bundle", test.id), clear_on_submit=True, border=False):
         row = st.container(horizontal=True, vertical_alignment="bottom")
         row.text_input("Name of the bundle", width=220, key=name)
-        row.multiselect("Its items", test.source.items, key=items)
+        row.multiselect("Its items", **widgets.among(test.source.items, 18), key=items)
         row.form_submit_button(
             "Add the bundle",
             on_click=lambda: _add(test, st.session_state[name].strip(), st.session_state[items]),
@@ -75,7 +74,11 @@ def editor(test: Test) -> None:
         if test.plan.bundles:
             keep = partial(_keep, test)
             widgets.bound(
-                st.multiselect, "Bundles", list(test.plan.bundles), keep, options=list(test.plan.bundles)
+                st.multiselect,
+                "Bundles",
+                list(test.plan.bundles),
+                keep,
+                options=told_apart(test.plan.bundles, 18),
             )
 
 
@@ -116,7 +119,7 @@ def _from_table(test: Test) -> None:
                 args=[test, {**test.plan.bundles, **found}],
             )
     except InputError as error:
-        st.error(markdown_safe(str(error)))
+        state.show_problem(error)
 
 
 def _grouped(names: Mapping[str, str]) -> dict[str, tuple[str, ...]]:

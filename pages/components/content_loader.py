@@ -8,14 +8,15 @@ import pandas as pd
 import streamlit as st
 
 from difcore.reading.source import Source
-from difcore.review.content import Image
-from difcore.review.content_import import Delivery, has_content, missing_versions, read_content
-from difcore.review.content_merge import Clash, Piece, merge
-from difcore.review.content_names import group_labels, version_name
-from difcore.review.content_table import template
-from difcore.review.model import Review, Test
 from pages.components import state, widgets
-from pages.style.text import counted, listed, shortened
+from pages.review.content.delivery import Delivery, has_content, missing_versions, read_content
+from pages.review.content.merge import Clash, Piece, merge
+from pages.review.content.model import Image
+from pages.review.content.names import group_labels, version_name
+from pages.review.content.table import template
+from pages.review.errors import DASHBOARD
+from pages.review.model import Review, Test
+from pages.text.plain import counted, listed, shortened
 
 
 def item_content(test: Test) -> None:
@@ -46,7 +47,8 @@ def item_content(test: Test) -> None:
                 width=320,
                 help="It holds the content so far. For a translated test, take a row per language.",
             )
-            widgets.downloads(f"{test.name} item content", lambda: {"Item content": template(test, group)})
+            sheets = state.at_click(lambda review: {"Item content": template(review.test(test.id), group)})
+            widgets.downloads(sheets, test.name, "item content")
             st.space("stretch")
             if test.content:
                 _removal(test)
@@ -92,7 +94,7 @@ def _result(test: Test, delivery: Delivery, clashes: Sequence[Clash]) -> None:
         st.success(f"Read content for {counted(len(items), 'item')}.")
     with st.container(height=260 if len(delivery.notes) > 5 else "content", border=False, gap="xsmall"):
         for note in delivery.notes:
-            widgets.say(note, "caution")
+            widgets.say(DASHBOARD.words(note), "caution")
     if not clashes:
         return
     widgets.say("These differ from what is here already, and have not replaced it:", "caution")
@@ -124,7 +126,7 @@ def _removal(test: Test) -> None:
 
     with st.popover("Remove content", type="tertiary", key=state.key("content removal", test.id)):
         chosen = st.multiselect(
-            "Of these items", list(test.content), key=state.key("removed", test.id), width=360
+            "Of these items", **widgets.among(test.content, 18), key=state.key("removed", test.id), width=360
         )
         key = state.key("remove content", test.id)
         if st.button("Remove for good", type="primary", disabled=not chosen, key=key) and state.change(

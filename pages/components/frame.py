@@ -7,18 +7,19 @@ from streamlit.navigation.page import StreamlitPage
 
 from difcore.errors import InputError
 from pages.components import state
-from pages.style.sheets import stylesheet
-from pages.style.text import markdown_safe
+from pages.text.plain import markdown_safe
 
-SCRIPT = Path(__file__).with_name("frame.js").read_text("utf-8")
+HERE = Path(__file__).parent
+SCRIPT = (HERE / "frame.js").read_text("utf-8")
+STYLE = "".join((HERE / name).read_text("utf-8") for name in ("app.css", "../reports/templates/items.css"))
 
 
 def run(page: StreamlitPage) -> None:
-    st.html(f"<style>{stylesheet('app', 'items')}</style>")
+    st.html(f"<style>{STYLE}</style>")
     with st.container(key="frame"):
         st.html(f"<script>{SCRIPT}</script>", unsafe_allow_javascript=True)
         st.button("Reconnect")
-    state.refresh()
+    state.refresh(page.title)
     if unsaved := state.unsaved():
         with st.container(key="unsaved", horizontal=True, vertical_alignment="center", wrap=False):
             st.error(markdown_safe(unsaved))
@@ -26,7 +27,7 @@ def run(page: StreamlitPage) -> None:
     try:
         page.run()
     except InputError as error:
-        st.error(markdown_safe(str(error)))
+        state.show_problem(error)
     if state.unsaved() != unsaved:
         st.rerun()
 

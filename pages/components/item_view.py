@@ -1,37 +1,40 @@
 """The parts of the Item page."""
 
-import re
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from difcore.curves import band_width, item_curves
-from difcore.explain import reasons
-from difcore.review.cases import Case
+from difcore.methods import LR
+from difcore.stats.curves import band_width, item_curves
 from pages.components import state, widgets
+from pages.components.item_list import UNFILTERED, listed_items, order_in_words
+from pages.components.place import short_id
 from pages.figures import curves
 from pages.reports import html
-from pages.style import reasons as explained
-from pages.style.numbers import decimal, percent
-from pages.style.text import markdown_safe, shortened
-from pages.style.wording import CLASS_WORDS, LETTERS_EXPLAINED, item_sentence, verdict_words
+from pages.review.cases import Case
+from pages.text.numbers import decimal, percent
+from pages.text.plain import markdown_safe, told_apart
+from pages.text.reasons import disagreement, reasons
+from pages.text.wording import CLASS_WORDS, LETTERS_EXPLAINED, item_sentence, note, sentences, verdict_words
 
 BANDS = {"Fine": 60, "Wider": 16, "Widest": 7}  # the most points on a curve
-GRID_PAGE = 12
+GRID, GRID_PAGE = "grid", 12
 KEPT: dict[str, Any] = {"persist_state": "session", "label_visibility": "collapsed"}
 
 
-def navigator(case: Case, item: str) -> str | None:
-    """Previous and next go worst first. Returns the chosen view."""
-    rows = case.comparison.rows
-    order = list(rows)
+def navigator(case: Case, item: str) -> None:
+    """Previous and Next follow the list on Flagged items, or all items if this one is not in that."""
+    rows, place = case.comparison.rows, state.place()
+    every, order = (listed_items(case, each) for each in (replace(place, **UNFILTERED), place))
+    order = order if item in order else every
     here = order.index(item)
 
     def move(name: str) -> None:
-        state.move(item=state.short_id(name))
-        st.session_state[state.key("item view")] = "One item"
+        state.move(item=short_id(name), view="")
 
     with st.container(horizontal=True, vertical_alignment="center"):
         for label, step, icon in (("Previous", -1, "chevron_left"), ("Next", 1, "chevron_right")):
@@ -39,27 +42,26 @@ def navigator(case: Case, item: str) -> str | None:
             st.button(
                 label, on_click=move, args=[order[there]], disabled=there == here, icon=f":material/{icon}:"
             )
-        names = {name: f"{name} · {verdict_words(row)}" for name, row in rows.items()}
+        names = {
+            name: f"{short} · {verdict_words(rows[name])}" for name, short in told_apart(every, 26).items()
+        }
         widgets.bound(
-            st.selectbox,
-            "Item",
-            item,
-            move,
-            options=order,
-            format_func=names.get,
-            label_visibility="collapsed",
-            width=320,
+            st.selectbox, "Item", item, move, options=names, label_visibility="collapsed", width=320
         )
-        st.caption(f"{here + 1} of {len(order)}, worst first")
-        st.session_state.setdefault(state.key("item view"), "One item")
-        views = ["One item", "All flagged"]
-        return st.segmented_control(
-            "View", views, required=True, key=state.key("item view"), label_visibility="collapsed"
+        filtered = " that pass the filters" if len(order) < len(every) else ""
+        st.caption(f"{here + 1} of {len(order)}{filtered}, {order_in_words(place)}")
+        if filtered:
+            st.button("Clear the filters", on_click=partial(state.move, **UNFILTERED), type="tertiary")
+        views = {"one": "One item", GRID: "All flagged"}
+        look: dict[str, Any] = {"label_visibility": "collapsed", "required": True}
+        shown = GRID if place.view == GRID else "one"
+        widgets.bound(
+            st.segmented_control, "View", shown, lambda view: state.move(view=view), options=views, **look
         )
 
 
 def curves_with_options(case: Case, item: str) -> int:
-    """Returns the chosen width of the score bands."""
+    """Shows the curves, and returns the chosen width of the score bands."""
     counts, place = case.comparison.counts, st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
         extras = ["Fitted curves", "Difference", "Counts"]
@@ -77,7 +79,7 @@ def curves_with_options(case: Case, item: str) -> int:
             curves.curves(case, item, width=width, fitted="Fitted curves" in shown, height=370), "curves"
         )
     st.caption(curves.HOW_TO_READ)
-    if "Fitted curves" in shown and not case.comparison.rows[item]["lr_class"]:
+    if "Fitted curves" in shown and not case.comparison.rows[item][f"{LR.name}_class"]:
         st.caption("Logistic regression gives this item no letter, so its fitted curves may be missing.")
     if "Difference" in shown:
         widgets.show(curves.difference(case, item, width=width), "difference")
@@ -107,23 +109,22 @@ def facts(case: Case, item: str) -> None:
         role = "part of" if row["in_matching_score"] else "left out of"
         said.append(f"It is {role} the other items' matching score.")
     widgets.say(" ".join(said), "aside")
-    widgets.say(row["note"] if row["verdict"] != "not analyzed" else "", "caution")
-    named = re.compile(rf"(?<![\w.]){re.escape(item)}(?!\w|\.\w)")
-    widgets.say(" ".join(filter(named.search, case.test.source.notes)), "caution")
+    widgets.say(note(case, item) if row["verdict"] != "not analyzed" else "", "caution")
+    about_it = [each for each in case.test.source.notes if item in each.facts.get("items", ())]
+    widgets.say(sentences(about_it), "caution")
 
 
 def letters_explained(case: Case, item: str) -> None:
     row, found = case.comparison.rows[item], reasons(case.comparison, item)
     if row["verdict"] == "not analyzed":
         return
-    partial = row["score_range"] > 1
     st.subheader("Why these letters", anchor=False)
-    widgets.say(explained.disagreement(found, partial_credit=partial), "caution")
+    widgets.say(disagreement(found), "caution")
     for reason, column in zip(found, st.columns(len(found), border=True), strict=True):
         with column:
             meaning = "unproven" if reason.obstacle == "significance" else CLASS_WORDS[reason.letter]
-            st.html(f"<b>{explained.NAMES[reason.method]}</b>{html.letter(reason.letter)} {meaning}")
-            widgets.say(explained.why(reason, case.comparison.settings, partial_credit=partial), "aside")
+            st.html(f"<b>{reason.method.title}</b>{html.letter(reason.letter)} {meaning}")
+            widgets.say(reason.sentence(), "aside")
     st.caption(
         f"{LETTERS_EXPLAINED} Non-uniform DIF is a gap that grows, shrinks or reverses along the score."
     )
@@ -150,10 +151,11 @@ def flagged_grid(case: Case) -> None:
         return
     shown = [flagged[position] for position in widgets.page_of(len(flagged), GRID_PAGE, "curves page")]
     columns = [column for _ in range(0, len(shown), 3) for column in st.columns(3)]
+    names = told_apart(flagged, 18)
     for number, item in enumerate(shown):
         with columns[number].container(border=True, height="stretch"):
             with st.container(horizontal=True, vertical_alignment="center"):
-                if st.button(markdown_safe(shortened(item, 18)), key=f"open {number}"):
+                if st.button(markdown_safe(names[item]), key=f"open {number}"):
                     state.open_item(item)
                 st.html(html.letters(case, item))
             widgets.show(curves.curves(case, item, width=width, font=13, height=230), f"grid {number}")

@@ -3,12 +3,13 @@
 import pandas as pd
 import streamlit as st
 
-from difcore.review.cases import Case
-from difcore.review.model import Test
 from pages.components import state, widgets
 from pages.figures.overview import score_distributions
-from pages.style.numbers import decimal
-from pages.style.text import counted
+from pages.review.cases import Case
+from pages.review.errors import DASHBOARD
+from pages.review.model import Test
+from pages.text.numbers import decimal
+from pages.text.plain import counted
 
 MOST_CURVES = 5
 
@@ -20,28 +21,29 @@ def what_was_read(test: Test) -> None:
         "lead",
     )
     for note in source.notes:
-        widgets.say(note, "caution")
+        widgets.say(DASHBOARD.words(note), "caution")
     groups, scores = st.columns(2, gap="large")
     with groups:
         widgets.table(_groups(cases))
-        left_out = [f"{rows:,} ({reason})" for reason, rows in source.left_out.items() if rows]
+        left_out = [f"{rows:,} ({DASHBOARD.words(reason)})" for reason, rows in source.left_out]
         widgets.say(
             f"Rows left out: {'; '.join(left_out)}." if left_out else "No rows of the file were left out.",
             "aside",
         )
-        booklets = cases[0].comparison.counts.forms.max() + 1
-        design = [f"Matched within {booklets} booklets."] * bool(booklets > 1)
-        design += ["Totals count each item from 0 at its lowest score."] * bool(
-            cases[0].comparison.counts.lowest.any()
-        )
-        design += ["Sampling weights are applied."] * source.weighted
-        if source.outside_score and cases[0].comparison.counts.outside:
-            design.append("Outside matching score: {}, with reliability {:g}.".format(*source.outside_score))
-        widgets.say(" ".join([*design, "Reliability is coefficient alpha."]), "aside")
+        counts, outside = cases[0].comparison.counts, source.outside_score
+        design = {
+            f"Matched within {counts.forms.max() + 1} booklets.": counts.forms.max() > 0,
+            "Totals count each item from 0 at its lowest score.": counts.lowest.any(),
+            "Sampling weights are applied.": source.weighted,
+        }
+        said = [sentence for sentence, applies in design.items() if applies]
+        if outside and counts.outside:
+            said.append("Outside matching score: {}, with reliability {:g}.".format(*outside))
+        widgets.say(" ".join([*said, "Reliability is coefficient alpha."]), "aside")
     with scores:
         if len(cases) > MOST_CURVES:
-            titles = {case.title: case for case in cases}
-            cases = [titles[st.selectbox("Scores of", titles, key=state.key("scores of", test.id))]]
+            widgets.switcher(cases, state.case(), lambda chosen: state.move(comparison=chosen), 380)
+            cases = [state.case()]
         widgets.show(score_distributions(cases), key=f"scores-{test.id}")
 
 
@@ -51,7 +53,7 @@ def _groups(cases: list[Case]) -> pd.DataFrame:
         run, totals = case.comparison.run, case.findings.totals
         for group, (name, slot) in enumerate(zip(case.names, case.slots, strict=True)):
             rows[slot] = {
-                "Group": name + " (reference)" * (group == 0),
+                "Group": name if group else f"{name} (reference)",
                 "Examinees": f"{run.sizes[group]:,}",
                 "Left out: ran out of time": f"{run.not_reached[group]:,}",
                 "Mean score": decimal(totals.mean[group], 1),

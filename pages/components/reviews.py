@@ -3,51 +3,50 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
-from difcore.review import library
-from difcore.review.database import SUFFIX
 from pages.components import state, widgets
-from pages.style.numbers import moment
-from pages.style.text import file_name, markdown_safe
+from pages.review import library
+from pages.review.database import SUFFIX
+from pages.review.errors import DASHBOARD
+from pages.review.library import Listing
+from pages.text.numbers import moment
+from pages.text.plain import file_name, listed, markdown_safe
 
 if TYPE_CHECKING:
-    from difcore.review.model import Review
+    from streamlit.delta_generator import DeltaGenerator
+
+    from pages.review.model import Review
 
 MOST_LISTED = 6
 
 
 def recent() -> None:
     """The saved reviews, and a way to open someone else's."""
-    listings = [listing for listing in library.recent() if listing.id != state.place("review")]
-    if listings:
-        st.subheader("Recent reviews", anchor=False)
+    every = library.listings()
+    listings = [listing for listing in every if not listing.deleted]
+    st.subheader("Recent reviews" if listings else "Carry on with a review", anchor=False)
     if len(listings) > MOST_LISTED and not st.toggle(f"Show all {len(listings)}"):
         listings = listings[:MOST_LISTED]
     for listing in listings:
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            with st.container(gap=None):
-                st.button(
-                    markdown_safe(listing.title),
-                    key=f"open-{listing.id}",
-                    on_click=state.open_review,
-                    args=[listing.id],
-                    type="tertiary",
-                    icon=":material/folder_open:",
-                )
-                widgets.say(f"{listing.about} · {moment(listing.changed)}", "aside")
+        with _row(listing):
             _delete(listing)
+    if deleted := [listing for listing in every if listing.deleted]:
+        with st.expander("Deleted reviews", key="deleted reviews"):
+            for listing in deleted:
+                with _row(listing):
+                    _restore_or_erase(listing)
     with st.expander("Open a review file"):
         key = state.key("review file")
-        st.file_uploader(
-            "A review or a reviewer's copy. Your changes go to a copy of your own.",
-            type=SUFFIX,
-            key=key,
-            on_change=lambda: state.import_file(file.getvalue()) if (file := st.session_state[key]) else None,
-        )
+
+        def take() -> None:
+            if file := st.session_state[key]:
+                state.import_file(file.name, file.getvalue())
+
+        label = "A review or a reviewer's copy. Your changes go to a copy of your own."
+        st.file_uploader(label, type=SUFFIX, key=key, on_change=take)
 
 
 def controls(review: Review) -> None:
@@ -73,29 +72,76 @@ def _rename(title: str) -> None:
 
 
 def _copy_button(label: str, review: Review, *, rows: bool) -> None:
+    review_id = state.place().review
+
+    def copy(latest: Review) -> bytes:
+        from pages.review.cases import reviewers_copy
+        from pages.review.file import to_bytes
+
+        unsigned = replace(latest, recorder="")  # whoever opens it decides in their own name
+        return to_bytes(unsigned if rows else reviewers_copy(unsigned), library.listing(review_id).changed)
+
     name = file_name(review.title, "" if rows else "reviewer copy", suffix=SUFFIX)
-    st.download_button(label, partial(_copy, review, rows), name, on_click="ignore", width="stretch")
+    widgets.download(label, state.at_click(copy), name, width="stretch")
 
 
-def _copy(review: Review, rows: bool) -> bytes:
-    from difcore.review.cases import reviewers_copy
-    from difcore.review.file import to_bytes
-
-    unsigned = replace(review, recorder="")  # whoever opens it decides in their own name
-    return to_bytes(unsigned if rows else reviewers_copy(unsigned))
-
-
-def _delete(listing: library.Listing) -> None:
-    with st.popover("Remove" if listing.elsewhere else "Delete", type="tertiary", key=f"ask-{listing.id}"):
-        if listing.elsewhere:
-            st.write("Take this review off the list? Its file stays where it is.")
+def _row(listing: Listing) -> DeltaGenerator:
+    """Shows a review's title and what tells it from others, and returns the place for its buttons."""
+    row = st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"review-{listing.id}")
+    with row.container(gap=None):
+        title, shut = markdown_safe(listing.title), bool(listing.problem or listing.deleted)
+        look: dict[str, Any] = {"type": "tertiary", "icon": ":material/folder_open:", "disabled": shut}
+        st.button(title, key=f"open-{listing.id}", on_click=state.open_review, args=[listing.id], **look)
+        if listing.problem:
+            widgets.say(DASHBOARD.words(listing.problem), "caution")
         else:
-            widgets.say(f"Delete {listing.title} ({listing.about})? This can't be undone.")
-        action = "Take it off" if listing.elsewhere else "Delete for good"
+            changed = (
+                f"last changed {moment(listing.changed)}" if listing.changed else "last change not known"
+            )
+            widgets.say(f"{_decided(listing)} · {changed}", "aside")
+        widgets.say(_origin(listing), "aside")
+    return row
+
+
+def _decided(listing: Listing) -> str:
+    return ("reviewer's copy, " if listing.is_copy else "") + f"{listing.decided or 'none'} decided"
+
+
+def _origin(listing: Listing) -> str:
+    if listing.elsewhere:
+        return f"Kept at {listing.elsewhere}"
+    if listing.upload:
+        return f"A copy of {listing.upload[0]}, opened {moment(listing.upload[1])}"
+    return f"Data: {listed(list(listing.data.values()), 2)}" if listing.data else ""
+
+
+def _delete(listing: Listing) -> None:
+    """Opening the question reruns the page, so that it counts what other windows have decided."""
+    label, action = ("Remove", "Take it off") if listing.elsewhere else ("Delete", "Delete it")
+    question = st.popover(label, type="tertiary", key=f"ask-{listing.id}", on_change="rerun")
+    with question:
+        if not question.open:
+            return
+        if listing.elsewhere:
+            widgets.say("Take this review off the list? Its file stays where it is.")
+        else:
+            about = listing.title if listing.problem else f"{listing.title} ({_decided(listing)})"
+            widgets.say(f"Delete {about}? You can restore it for {library.KEPT.days} days.")
         st.button(
-            action,
-            key=f"delete-{listing.id}",
-            on_click=state.delete_review,
+            action, key=f"delete-{listing.id}", on_click=library.delete, args=[listing.id], type="primary"
+        )
+
+
+def _restore_or_erase(listing: Listing) -> None:
+    assert listing.deleted
+    st.button("Restore", key=f"restore-{listing.id}", on_click=library.restore, args=[listing.id])
+    with st.popover("Erase now", type="tertiary", key=f"ask-erase-{listing.id}"):
+        until = moment(listing.deleted + library.KEPT)
+        widgets.say(f"It is kept until {until}. Erase it now? This can't be undone.")
+        st.button(
+            "Erase for good",
+            key=f"erase-{listing.id}",
+            on_click=library.erase,
             args=[listing.id],
             type="primary",
         )

@@ -7,20 +7,16 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from difcore.review.cases import Case
-from difcore.review.model import Review
+from difcore.methods import METHOD_NAMES
 from difcore.settings import PRESETS, Settings, preset_of
 from pages.components import state, widgets
-from pages.style.wording import PRESET_NAMES
+from pages.review.cases import Case
+from pages.review.model import Review
+from pages.text.wording import PRESET_NAMES
 
 COMMON = ("methods", "flag_rule", "purify", "alpha")
-SECTIONS = {
-    "mh": "Mantel-Haenszel",
-    "sibtest": "SIBTEST",
-    "lr": "Logistic regression",
-    "smd": "Partial-credit items",
-    "ordinal": "Partial-credit items",
-}
+PARTIAL_CREDIT = "Partial-credit items"
+SECTIONS = METHOD_NAMES | {"smd": PARTIAL_CREDIT, "ordinal": PARTIAL_CREDIT}  # by a setting's first word
 PRESET_HELP = {
     "recommended": "All three methods, with purification and safeguards for unequal groups.",
     "papers": "All three methods exactly as the two papers ran them, without purification.",
@@ -51,7 +47,6 @@ def presets(settings: Settings, *, disabled: bool) -> None:
         current,
         lambda name: name and _apply(**vars(PRESETS[name])),
         options=PRESET_NAMES,
-        format_func=PRESET_NAMES.get,
         disabled=disabled,
     )
     st.caption(PRESET_HELP[current])
@@ -68,7 +63,7 @@ def folded(settings: Settings, *, disabled: bool) -> None:
         if name not in COMMON:
             sections.setdefault(SECTIONS.get(name.split("_")[0], "More rules"), []).append(name)
     if not any(case.comparison.counts.ranges.max() > 1 for case in state.cases()):
-        del sections[SECTIONS["smd"]]
+        del sections[PARTIAL_CREDIT]
     for title, names in sections.items():
         with st.expander(title):
             _grid(names, settings, disabled, columns=2)
@@ -105,7 +100,7 @@ def _setting(name: str, settings: Settings, disabled: bool) -> None:
     widget: Any = st.toggle
     options: dict[str, Any] = {}
     if "choices" in about:
-        widget, options = st.selectbox, {"options": about["choices"], "format_func": about["choices"].get}
+        widget, options = st.selectbox, {"options": about["choices"]}
         if isinstance(value, tuple):
             widget, value, options = st.pills, list(value), options | {"selection_mode": "multi"}
     elif "bounds" in about:
@@ -114,10 +109,8 @@ def _setting(name: str, settings: Settings, disabled: bool) -> None:
             value, options = float(value), options | {"format": "%g", "step": 0.1 if value >= 0.5 else 0.005}
 
     def apply(entered: Any) -> None:
-        entered = (
-            round(entered, 9) if isinstance(entered, float) else entered
-        )  # stepping leaves 0.055000000000000004
-        _apply(**{name: entered})
+        # Stepping leaves 0.055000000000000004.
+        _apply(**{name: round(entered, 9) if isinstance(entered, float) else entered})
 
     with st.container(gap="xxsmall"):
         widgets.bound(widget, about["label"], value, apply, name, disabled=disabled, **options)

@@ -10,36 +10,48 @@ import os
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, cast
 
 import streamlit as st
 
-from difcore.errors import InputError, NotSavedError
-from difcore.review import library
-from pages.style.text import markdown_safe
+from difcore.errors import InputError
+from pages.components.place import Place, case_id, short_id
+from pages.review import library
+from pages.review.errors import DASHBOARD, NotSavedError
+from pages.text.plain import markdown_safe
 
 if TYPE_CHECKING:
-    from difcore.review.cases import Case, VerdictChange
-    from difcore.review.file import ReviewFile
-    from difcore.review.model import Review
+    from pages.review.cases import Case, VerdictChange
+    from pages.review.file import ReviewFile
+    from pages.review.model import Review
 
-PLACE = ("review", "comparison", "item", "meeting")
+T = TypeVar("T")
 
 
-def refresh() -> None:
-    """Takes in what other windows have saved. Runs before each page."""
+def refresh(page: str) -> None:
+    """Finds the place, and takes in what other windows have saved. Runs before each page.
+
+    The address has a say only on arriving at a page, as by Back. At other times it may lag behind a click.
+    """
+    asked = Place.of(st.query_params.to_dict())
     if "place" not in st.session_state:
-        asked = {name: st.query_params[name] for name in PLACE if name in st.query_params}
-        st.session_state.place = {"review": os.environ.get("DIF_REVIEW_OPEN", ""), **asked}
-    if review_id := place("review"):
+        _enter(replace(asked, review=asked.review or os.environ.get("DIF_REVIEW_OPEN", "")))
+    elif asked.review and page != st.session_state.page:
+        _enter(asked)
+    st.session_state.page = page
+    if place().review:
         try:
             with st.spinner("Opening the review…", show_time=True):
-                st.session_state.review = _analyzed(_file(review_id).load())
+                st.session_state.review = _load(place().review)
         except InputError as error:
-            st.error(markdown_safe(str(error)))
-            if review() is None or not library.path_of(review_id).exists():
+            show_problem(error)
+            if review() is None or error.problem.kind in ("gone", "deleted"):
                 close()
-    _show_place()
+    move()
+
+
+def show_problem(error: InputError) -> None:
+    st.error(markdown_safe(DASHBOARD.words(error.problem)))
 
 
 def review() -> Review | None:
@@ -66,26 +78,26 @@ def change(edit: Callable[[Review], Review]) -> bool:
 
     Prefer to call it from a widget's callback: a conflict is then judged against the review as last drawn.
     """
-    from difcore.review.cases import verdict_changes
+    from pages.review.cases import verdict_changes
 
     if (before := review()) is None:
         return False
     name = recorder()
 
     def signed(stored: Review) -> Review:
-        """The edit is made in this window's name, whoever last gave theirs in another."""
+        """Makes the edit in this window's name, whoever last gave theirs in another."""
         nonlocal name
         edited = _analyzed(edit(replace(stored, recorder=name)))
         renamed, name = edited.recorder != name, edited.recorder
         return edited if renamed else replace(edited, recorder=stored.recorder)
 
     try:
-        after = _file(place("review")).update(before, signed)
+        after = _file(library.path_of(place().review)).update(before, signed)
     except NotSavedError as error:
         st.session_state.unsaved = str(error)
         return False
     except InputError as error:
-        st.error(markdown_safe(str(error)))
+        show_problem(error)
         return False
     st.session_state.update(review=after, recorder=name)
     if (changes := verdict_changes(before, after)) is not None:
@@ -117,41 +129,54 @@ def take_verdict_changes() -> tuple[VerdictChange, ...] | None:
 
 def start(new: Review) -> bool:
     """Analyses and saves a new review, and opens it in place of the open one, which stays on disk."""
-    return _open_new(lambda path: _file(path.stem).create(_analyzed(new)))
+    return _open_new(lambda path: _file(path).create(_analyzed(new)))
 
 
-def import_file(data: bytes) -> None:
+def import_file(name: str, data: bytes) -> None:
     """Opens a copy of someone's review file."""
-    _open_new(lambda path: path.write_bytes(data))
+    if _open_new(lambda path: path.write_bytes(data)):
+        library.mark(place().review, library.UPLOAD, name)
 
 
 def open_example() -> None:
-    from difcore.review.example import example_review
+    """Goes back to the example, if the library has it."""
+    from pages.review.example import example_review
 
-    start(example_review())
+    example = example_review()
+    for each in library.listings():
+        own = not (each.deleted or each.upload or each.elsewhere)
+        if own and list(each.data) == [test.source.fingerprint for test in example.tests]:
+            open_review(each.id)
+            break
+    else:
+        start(example)
 
 
 def open_review(review_id: str) -> None:
     try:
         _switch_to(review_id)
     except InputError as error:
-        st.error(markdown_safe(str(error)))
-
-
-def delete_review(review_id: str) -> None:
-    if review_id == place("review"):
-        close()
-    library.delete(review_id)
-    _file.clear(review_id)
+        show_problem(error)
 
 
 def close() -> None:
-    st.session_state.update(review=None, place={}, recorder="")
-    st.session_state.pop("changes", None)
+    _enter(Place())
+
+
+def at_click(build: Callable[[Review], T]) -> Callable[[], T]:
+    """What a download button runs: it reads the review at the click, since the page may be hours old."""
+    review_id = place().review
+    return lambda: build(_load(review_id))
+
+
+def case_at_click(shown: Case, build: Callable[[Case], T]) -> Callable[[], T]:
+    from pages.review.cases import case_of
+
+    return at_click(lambda review: build(case_of(review, shown.key)))
 
 
 def cases() -> tuple[Case, ...]:
-    from difcore.review.cases import cases
+    from pages.review.cases import cases
 
     return cases(require_review())
 
@@ -162,61 +187,56 @@ def case() -> Case:
     analyzed = (
         each for each in every if min(each.comparison.run.sizes) >= each.comparison.settings.min_group
     )
-    return next((each for each in every if case_id(each) == place("comparison")), next(analyzed, every[0]))
-
-
-def case_id(case: Case) -> str:
-    return short_id(case.test.id, *vars(case.pair).values())
-
-
-def short_id(*names: str) -> str:
-    """Stands for users' names in the address, and so in the browser's history, and in widgets' keys."""
-    from hashlib import sha256
-
-    return sha256(repr(names).encode()).hexdigest()[:10]
+    return next((each for each in every if case_id(each) == place().comparison), next(analyzed, every[0]))
 
 
 def item(case: Case) -> str:
     """The item on the Item page: the one last opened, or else the worst."""
-    rows, wanted = case.comparison.rows, place("item")
+    rows, wanted = case.comparison.rows, place().item
     return next((name for name in rows if short_id(name) == wanted), next(iter(rows)))
 
 
 def open_item(name: str, case: Case | None = None) -> NoReturn:
-    move(item=short_id(name), **({"comparison": case_id(case)} if case else {}))
-    st.session_state.pop(key("item view"), None)
-    go("item")
+    comparison = case_id(case) if case else place().comparison
+    go("item", item=short_id(name), comparison=comparison, view="")
 
 
-def go(page: str) -> NoReturn:
-    st.switch_page(Path(__file__).parents[1] / f"{page}.py", query_params=_address())
+def go(page: str, **where: Any) -> NoReturn:
+    """Leaves this page's address as it is, for Back."""
+    st.switch_page(Path(__file__).parents[1] / f"{page}.py", query_params=replace(place(), **where).address())
 
 
-def place(name: str) -> str:
-    return str(st.session_state.place.get(name, ""))
+def place() -> Place:
+    return cast(Place, st.session_state.place)
 
 
-def move(**where: str) -> None:
-    st.session_state.place = st.session_state.place | where
+def move(**where: Any) -> None:
+    st.session_state.place = replace(place(), **where)
+    if st.query_params.to_dict() != (address := place().address()):
+        st.query_params.from_dict(address)
 
 
 def key(*names: str) -> str:
     """A widget key that no other review or data set shares, so that no selection survives an upload."""
     current = review()
     data = [test.source.fingerprint for test in current.tests] if current else []
-    return f"{names[0]}-{short_id(place('review'), *data, *names)}"
+    return f"{names[0]}-{short_id(place().review, *data, *names)}"
 
 
 @st.cache_resource(max_entries=4, show_spinner=False)
-def _file(review_id: str) -> ReviewFile:
-    from difcore.review.file import ReviewFile
+def _file(path: Path) -> ReviewFile:
+    from pages.review.file import ReviewFile
 
-    return ReviewFile(library.path_of(review_id))
+    return ReviewFile(path)
+
+
+def _load(review_id: str) -> Review:
+    return _analyzed(_file(library.path_of(review_id)).load())
 
 
 def _analyzed(review: Review) -> Review:
-    """A review that can't be analysed is refused before it is saved or shown."""
-    from difcore.review.cases import cases
+    """The review, once its analysis has succeeded: no other is saved or shown."""
+    from pages.review.cases import cases
 
     cases(review)
     return review
@@ -228,21 +248,18 @@ def _open_new(fill: Callable[[Path], object]) -> bool:
             fill(path)
             _switch_to(path.stem)
     except InputError as error:
-        st.error(markdown_safe(str(error)))
+        show_problem(error)
         return False
     return True
 
 
 def _switch_to(review_id: str) -> None:
-    opened = _analyzed(_file(review_id).load())
-    close()
-    st.session_state.update(review=opened, place={"review": review_id})
+    opened = _load(review_id)
+    _enter(Place(review_id))
+    st.session_state.review = opened
 
 
-def _address() -> dict[str, str]:
-    return {name: value for name, value in st.session_state.place.items() if value}
-
-
-def _show_place() -> None:
-    if st.query_params.to_dict() != _address():
-        st.query_params.from_dict(_address())
+def _enter(new: Place) -> None:
+    if new.review != st.session_state.get("place", Place()).review:
+        st.session_state.update(review=None, recorder="", changes=None)
+    st.session_state.place = new

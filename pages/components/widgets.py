@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import html
 import math
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import streamlit as st
 
 from pages.components import state
-from pages.style.text import counted, file_name
+from pages.components.place import case_id
+from pages.text.plain import counted, file_name, told_apart
 
 if TYPE_CHECKING:
     import pandas as pd
     import plotly.graph_objects as go
 
-    from difcore.review.cases import Case
+    from pages.review.cases import Case
+
+T = TypeVar("T")
 
 
 def say(text: str, look: Literal["lead", "plain", "aside", "caution"] = "plain") -> None:
@@ -29,19 +32,30 @@ def heading(title: str) -> Case:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(title, anchor=False)
         if state.review():
-            titles = {state.case_id(case): case.title for case in state.cases()}
-            bound(
-                st.selectbox,
-                "Comparison",
-                state.case_id(state.case()),
-                lambda chosen: state.move(comparison=chosen),
-                options=titles,
-                format_func=titles.get,
-                label_visibility="collapsed",
-                icon=":material/compare_arrows:",
-                width=380,
-            )
+            switcher(state.cases(), state.case(), lambda chosen: state.move(comparison=chosen), 380)
     return state.case()
+
+
+def switcher(cases: Sequence[Case], shown: Case, apply: Callable[[str], object], width: int) -> None:
+    titles = short({case_id(case): case.title for case in cases}, width // 9)
+    look: dict[str, Any] = {
+        "label_visibility": "collapsed",
+        "icon": ":material/compare_arrows:",
+        "width": width,
+    }
+    bound(st.selectbox, "Comparison", case_id(shown), apply, options=titles, **look)
+
+
+def short(labels: Mapping[T, str], longest: int = 36) -> dict[T, str]:
+    """A picker's labels, cut so that they fit and can still be told apart."""
+    cut = told_apart(labels.values(), longest)
+    return {option: cut[label] for option, label in labels.items()}
+
+
+def among(names: Iterable[str], longest: int = 36) -> dict[str, Any]:
+    """A picker's `options` and `format_func`, for users' names."""
+    labels = told_apart(names, longest)
+    return {"options": list(labels), "format_func": labels.get}
 
 
 def bound(
@@ -50,13 +64,20 @@ def bound(
     value: Any,
     apply: Callable[[Any], object],
     name: str = "",
-    **options: Any,
+    **more: Any,
 ) -> None:
-    """A widget that always shows `value`, and hands what the user enters to `apply`."""
-    key = state.key(name or label)
-    if st.session_state.get(key, ...) != value:  # setting it anyway would wipe what is being typed
+    """A widget that always shows `value`, and hands what the user enters to `apply`.
+
+    `options` map each value to its label. A browser keeps what a widget last showed, so one with other
+    options, or on another page, gets another key.
+    """
+    options = more.get("options", {})
+    key = state.key(name or label, st.session_state.page, repr(options))
+    if "options" in more:
+        more["format_func"] = options.get
+    if options or st.session_state.get(key, ...) != value:  # in a field, this would wipe what is being typed
         st.session_state[key] = value
-    widget(label, key=key, on_change=lambda: apply(st.session_state[key]), **options)
+    widget(label, key=key, on_change=lambda: apply(st.session_state[key]), **more)
 
 
 def page_of(count: int, per_page: int, name: str) -> range:
@@ -95,8 +116,8 @@ def table(frame: pd.DataFrame) -> None:
     st.html(pieces.table(frame))
 
 
-def downloads(name: str, sheets: Callable[[], Mapping[str, pd.DataFrame]]) -> None:
-    """CSV and Excel buttons. The CSV stacks the sheets. `sheets` runs later, so bind its arguments."""
+def downloads(sheets: Callable[[], Mapping[str, pd.DataFrame]], *name: str) -> None:
+    """CSV and Excel buttons. The CSV stacks the sheets, which are made at the click: see `state.at_click`."""
     import pandas as pd
 
     from difcore.export import to_csv, to_excel
@@ -108,15 +129,12 @@ def downloads(name: str, sheets: Callable[[], Mapping[str, pd.DataFrame]]) -> No
         return to_csv(stacked if len(found) > 1 else stacked.iloc[:, 1:]).encode("utf-8-sig")
 
     for label, data, suffix in (("CSV", csv, ".csv"), ("Excel", lambda: to_excel(sheets()), ".xlsx")):
-        key = state.key("download", name, label)
-        st.download_button(
-            label,
-            data,
-            file_name(name, suffix=suffix),
-            key=key,
-            on_click="ignore",
-            icon=":material/download:",
-        )
+        download(label, data, file_name(*name, suffix=suffix))
+
+
+def download(label: str, data: Callable[[], str | bytes], name: str, **look: Any) -> None:
+    key = state.key("download", label, name)
+    st.download_button(label, data, name, key=key, on_click="ignore", icon=":material/download:", **look)
 
 
 def verdict_changes() -> None:
@@ -125,7 +143,7 @@ def verdict_changes() -> None:
         return
     import pandas as pd
 
-    from pages.style.wording import VERDICT_WORDS
+    from pages.text.wording import VERDICT_WORDS
 
     st.info(f"Applied. {counted(len(changes), 'verdict') if changes else 'No verdict'} changed.")
     if changes:

@@ -2,47 +2,44 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from difcore.agreement import Agreement, Correlation, Share, effects_of
-from difcore.review.cases import Case
-from difcore.settings import METHOD_NAMES, METHODS
-from pages.figures.base import NO_DIMMING, axis, figure, label, rule
+from difcore.methods import METHOD_NAMES, METHODS
+from difcore.stats.agreement import Agreement, Correlation, Share, effects_of
+from pages.figures.base import axis, figure, hovering, label, named_axis, rule
 from pages.figures.curves import safe_names
 from pages.figures.overview import item_points
-from pages.style import colors
-from pages.style.numbers import DASH, decimal, percent
-from pages.style.reasons import symbol
-from pages.style.text import listed, plotly_safe
-from pages.style.wording import SHORT_NAMES
+from pages.review.cases import Case
+from pages.text import colors
+from pages.text.numbers import DASH, decimal, percent
+from pages.text.plain import listed, plotly_safe
 
-CENTRES = {"mh": (-0.55, 0.32), "sibtest": (0.55, 0.32), "lr": (0.0, -0.63)}
-NAME_PLACES = {"mh": (-0.95, 1.5), "sibtest": (0.95, 1.5), "lr": (0.0, -1.82)}
+CENTRES = dict(zip(METHODS, [(-0.55, 0.32), (0.55, 0.32), (0.0, -0.63)], strict=True))
+NAME_PLACES = dict(zip(METHODS, [(-0.95, 1.5), (0.95, 1.5), (0.0, -1.82)], strict=True))
 
 
 def region_name(region: tuple[str, ...]) -> str:
     return (
         "All three"
         if len(region) == len(METHODS)
-        else f"{listed([SHORT_NAMES[method] for method in region])} only"
+        else f"{listed([METHODS[method].short for method in region])} only"
     )
 
 
 def venn(agreement: Agreement, items: list[str], *, height: int = 400) -> go.Figure:
-    """`items` are the names in the table's order. Each count's customdata is its region's name."""
+    """The flags' Venn diagram. `items` are in the table's order. A count's customdata is its region."""
     circles, names = [], []
     for method, (x, y) in CENTRES.items():
-        color = colors.METHODS[method]
+        color = colors.OF_METHOD[method]
         box = {"x0": x - 1, "x1": x + 1, "y0": y - 1, "y1": y + 1, "type": "circle", "layer": "below"}
         circles.append(
             box | {"fillcolor": colors.translucent(color, 0.13), "line": {"color": color, "width": 2}}
         )
-        text = f"<b>{METHOD_NAMES[method]}</b>" + " (no results)" * (
-            not agreement.classification[method].total
+        text = f"<b>{METHOD_NAMES[method]}</b>" + (
+            "" if agreement.classification[method].total else " (no results)"
         )
         names.append(label(text, *NAME_PLACES[method], xref="x", yref="y", font={"color": color}))
     regions = agreement.regions
@@ -60,12 +57,12 @@ def venn(agreement: Agreement, items: list[str], *, height: int = 400) -> go.Fig
         "textfont": {"size": 24, "color": [colors.INK if found else colors.MUTED for found in members]},
         "marker": {"size": 46, "color": "rgba(0,0,0,0)"},
         "customdata": [[region_name(region)] for region in regions],
-        "hovertext": [
-            f"<b>{region_name(region)}</b><br>{plotly_safe(listed(found, 6))}"
-            for region, found in zip(regions, members, strict=True)
-        ],
-        "hoverinfo": "text",
-        **NO_DIMMING,
+        **hovering(
+            [
+                f"<b>{region_name(region)}</b><br>{plotly_safe(listed(found, 6))}"
+                for region, found in zip(regions, members, strict=True)
+            ]
+        ),
     }
     across, up = axis(visible=False, range=[-1.7, 1.7]), axis(visible=False, range=[-2, 1.7], scaleanchor="x")
     return figure([counts], height=height, xaxis=across, yaxis=up, shapes=circles, annotations=names)
@@ -95,14 +92,14 @@ def correlation_matrix(correlations: Mapping[tuple[str, str], Correlation]) -> g
 
 
 def effect_scatter(case: Case, items: pd.DataFrame, pair: tuple[str, str], *, signed: bool) -> go.Figure:
-    """`items` are of one kind. Dotted lines are the cut-offs for B, dashed ones those for C."""
+    """Two methods' effects, for items of one kind. Dotted lines are the cut-offs for B, dashed for C."""
     effects, partial = effects_of(items, signed=signed), bool(items["score_range"].max() > 1)
     triples = zip(items["item"], *(effects[method].tolist() for method in pair), strict=True)
     places = {item: (x, y) for item, x, y in triples if math.isfinite(x) and math.isfinite(y)}
     reference, focal = safe_names(case)
     lines, axes = [], {}
     for position, (direction, method) in enumerate(zip("xy", pair, strict=True)):
-        cutoffs = case.comparison.settings.cutoffs(method, partial_credit=partial)
+        cutoffs = case.comparison.settings.cutoffs(METHODS[method], partial)
         drawn = [
             (cutoff, dash)
             for cutoff, dash in zip(cutoffs, ("dot", "dash"), strict=True)
@@ -114,8 +111,8 @@ def effect_scatter(case: Case, items: pd.DataFrame, pair: tuple[str, str], *, si
             for sign in (1, -1)
         ]
         reach = 1.2 * max(drawn[-1][0], *(abs(place[position]) for place in places.values()), 0)
-        title = f"<b>{SHORT_NAMES[method]}</b> {symbol(method, partial_credit=partial)}"
-        title += ", sign reversed" * (signed and method == "sibtest")
+        title = f"<b>{METHODS[method].short}</b> {METHODS[method].effect(partial).symbol}"
+        title += ", sign reversed" if signed and METHODS[method].sign < 0 else ""
         title += f"<br>{reference} ← easier for → {focal}" if signed else ", absolute"
         limits = [-reach if signed else -0.04 * reach, reach]
         axes[f"{direction}axis"] = axis(
@@ -133,8 +130,8 @@ def effect_scatter(case: Case, items: pd.DataFrame, pair: tuple[str, str], *, si
 
 
 def _matrix(cells: Mapping[tuple[str, str], tuple[float, str]]) -> go.Figure:
-    """A pair that is given one way round fills both cells."""
-    names, shapes, texts = [SHORT_NAMES[method] for method in METHODS], [], []
+    """Methods by methods. A pair that is given one way round fills both cells."""
+    names, shapes, texts = [METHODS[method].short for method in METHODS], [], []
     for y, row in enumerate(METHODS):
         for x, column in enumerate(METHODS):
             value, text = cells.get((row, column)) or cells.get((column, row)) or (math.nan, "")
@@ -142,6 +139,5 @@ def _matrix(cells: Mapping[tuple[str, str], tuple[float, str]]) -> go.Figure:
             box = {"type": "rect", "x0": x - 0.48, "x1": x + 0.48, "y0": y - 0.47, "y1": y + 0.47}
             shapes.append(box | {"fillcolor": fill, "line": {"width": 0}, "layer": "below"})
             texts.append(label(text or " ", x, y, xref="x", yref="y"))
-    ticks: dict[str, Any] = {"tickvals": [0, 1, 2], "ticktext": names, "showgrid": False}
-    across, down = axis(side="top", range=[-0.5, 2.5], **ticks), axis(range=[2.5, -0.5], **ticks)
+    across, down = named_axis(names, side="top", range=[-0.5, 2.5]), named_axis(names, range=[2.5, -0.5])
     return figure([], height=230, shapes=shapes, annotations=texts, xaxis=across, yaxis=down)

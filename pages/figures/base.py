@@ -1,11 +1,12 @@
 """What all figures share. Users' text goes through `plotly_safe`, and never into a hover template."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import plotly.graph_objects as go
 
-from pages.style import colors
+from pages.text import colors
+from pages.text.plain import plotly_safe, told_apart
 
 FONT = '"Source Sans", "Source Sans Pro", system-ui, sans-serif'
 CONFIG = {"displayModeBar": False, "showSendToCloud": False, "responsive": True}
@@ -14,7 +15,7 @@ CONFIG = {"displayModeBar": False, "showSendToCloud": False, "responsive": True}
 def figure(
     traces: Iterable[dict[str, Any]], *, font: int = 15, height: int | None = 380, **layout: Any
 ) -> go.Figure:
-    """Traces and layout are plain dicts: built in one go, a figure is several times quicker."""
+    """A figure from plain dicts. Built in one go, it is several times quicker."""
     defaults: dict[str, Any] = {
         "template": {"layout": {}},
         "height": height,
@@ -67,5 +68,14 @@ def ends(names: tuple[str, str], slots: tuple[int, int]) -> list[dict[str, Any]]
     ]
 
 
-# Plotly dims the other points when one is clicked; here a click opens something instead.
-NO_DIMMING = {"unselected": {"marker": {"opacity": 1}, "textfont": {"color": colors.INK}}}
+def named_axis(names: Sequence[str], **options: Any) -> dict[str, Any]:
+    """An axis with these names at 0, 1, 2 and so on."""
+    short = told_apart(names, 26)
+    ticks = [plotly_safe(short[name]) for name in names]
+    return axis(showgrid=False, tickvals=list(range(len(names))), ticktext=ticks, **options)
+
+
+def hovering(texts: list[str]) -> dict[str, Any]:
+    """Hover text for points that a click opens. Plotly would dim the other points."""
+    undimmed = {"marker": {"opacity": 1}, "textfont": {"color": colors.INK}}
+    return {"hovertext": texts, "hoverinfo": "text", "unselected": undimmed}

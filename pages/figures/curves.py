@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from difcore.arrays import Bools, Floats
-from difcore.curves import THIN, Curves, item_curves
-from difcore.methods.logistic import fitted_means
-from difcore.review.cases import Case
+from difcore.stats.arrays import Bools, Floats
+from difcore.stats.curves import THIN, Curves, item_curves
+from difcore.stats.logistic import fitted_means
 from pages.figures.base import axis, ends, figure, rule
-from pages.style import colors
-from pages.style.numbers import decimal
-from pages.style.text import counted, plotly_safe
+from pages.review.cases import Case
+from pages.text import colors
+from pages.text.numbers import decimal
+from pages.text.plain import counted, plotly_safe, told_apart
 
 HOW_TO_READ = (
     "Each point compares examinees with the same score; where the lines part, the item works differently. "
@@ -23,7 +23,7 @@ HOW_TO_READ = (
 def curves(
     case: Case, item: str, *, width: int = 1, fitted: bool = False, font: int = 15, height: int | None = 400
 ) -> go.Figure:
-    """`width` is the number of score levels in a band."""
+    """Both groups' curves. `width` is the number of score levels in a band."""
     counts, position = case.comparison.counts, case.comparison.positions[item]
     points = int(counts.ranges[position])
     lowest = int(counts.lowest[position]) if points > 1 else 0
@@ -61,18 +61,19 @@ def wrong_option(case: Case, shares: Curves, top: float) -> go.Figure:
 
 
 def safe_names(case: Case) -> tuple[str, str]:
-    return plotly_safe(case.names[0], 28), plotly_safe(case.names[1], 28)
+    short = told_apart(case.names, 28)
+    return plotly_safe(short[case.names[0]]), plotly_safe(short[case.names[1]])
 
 
 def band_names(bands: Curves) -> list[str]:
     edges = zip(bands.first, bands.last, strict=True)
-    return [f"Score {first:.4g}" + f" to {last:.4g}" * bool(last > first) for first, last in edges]
+    return [f"Score {first:.4g}" + (f" to {last:.4g}" if last > first else "") for first, last in edges]
 
 
 def _score_axis(case: Case) -> dict[str, Any]:
     counts, outside = case.comparison.counts, case.test.source.outside_score
     title = "Score in own booklet" if counts.forms.max() > 0 else "Matching score"
-    title += ", each item from 0" * bool(counts.lowest.any())
+    title += ", each item from 0" if counts.lowest.any() else ""
     return axis(
         plotly_safe(outside[0], 40) if counts.outside and outside else title, showgrid=False, ticks="outside"
     )
@@ -116,7 +117,7 @@ def _series(
     *,
     joined: bool,
 ) -> list[dict[str, Any]]:
-    """Firm points are solid, on a line in a shaded interval. Thin ones are hollow, with faint bars."""
+    """One curve: firm points on a line in a shaded interval, and thin ones hollow, with faint bars."""
     present = ~np.isnan(y)
     firm, weak = present & ~thin, present & thin
 

@@ -7,42 +7,38 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from difcore.arrays import divide
-from difcore.results import Row
-from difcore.review.cases import Case
-from pages.figures.base import NO_DIMMING, axis, ends, figure, rule
+from difcore.methods import SIBTEST
+from difcore.stats.arrays import divide
+from difcore.stats.results import Row
+from pages.figures.base import axis, ends, figure, hovering, named_axis, rule
 from pages.figures.curves import safe_names
-from pages.style import colors
-from pages.style.numbers import decimal
-from pages.style.text import plotly_safe
-from pages.style.wording import VERDICT_WORDS, direction_unclear, highest_class
+from pages.review.cases import Case
+from pages.text import colors
+from pages.text.numbers import decimal
+from pages.text.plain import plotly_safe
+from pages.text.wording import VERDICT_WORDS, direction_unclear, highest_class
 
+BETA = SIBTEST.right_wrong.column
 MOST_BANDS = 25
 MOST_LABELS = 16
 LONGEST_LABEL = 14
-MARKS = {
-    "Large (C)": {"color": colors.CLASSES["C"][0], "size": 14},
-    "Moderate (B)": {"color": colors.CLASSES["B"][0], "size": 13, "line": {"color": "#9A7315", "width": 1}},
-    "Direction unclear": {"color": colors.CLASSES["C"][0], "size": 12, "symbol": "x"},
-    VERDICT_WORDS["inconclusive"]: {
-        "color": "white",
-        "size": 8,
-        "line": {"color": colors.MUTED, "width": 1.5},
-    },
-    VERDICT_WORDS["clear"]: {"color": colors.FAINT, "size": 8},
+# Where points of different sizes overlap, Plotly picks the smaller one, even if it is hidden.
+POINT_SIZE = 11
+MARKS: dict[str, dict[str, Any]] = {
+    "Large (C)": {"color": colors.CLASSES["C"][0]},
+    "Moderate (B)": {"color": colors.CLASSES["B"][0], "line": {"color": "#9A7315", "width": 1}},
+    "Direction unclear": {"color": colors.CLASSES["C"][0], "symbol": "x"},
+    VERDICT_WORDS["inconclusive"]: {"color": "white", "line": {"color": colors.MUTED, "width": 1}},
+    VERDICT_WORDS["clear"]: {"color": colors.FAINT, "line": {"color": "white", "width": 1}},
 }
 
 
 def mark_of(row: Row) -> str:
     if row["verdict"] != "flagged":
         return VERDICT_WORDS[row["verdict"]]
-    return (
-        "Direction unclear"
-        if direction_unclear(row)
-        else "Large (C)"
-        if highest_class(row) == "C"
-        else "Moderate (B)"
-    )
+    if direction_unclear(row):
+        return "Direction unclear"
+    return "Large (C)" if highest_class(row) == "C" else "Moderate (B)"
 
 
 def item_points(case: Case, places: dict[str, tuple[float, float]], *, width: int) -> list[dict[str, Any]]:
@@ -53,24 +49,22 @@ def item_points(case: Case, places: dict[str, tuple[float, float]], *, width: in
     for rank, (mark, marker) in enumerate(MARKS.items()):
         if items := [item for item in places if marks[item] == mark]:
             x, y = zip(*(places[item] for item in items), strict=True)
-            trace = {
-                "type": "scatter",
-                "mode": "markers+text",
-                "name": mark,
-                "legendrank": rank,
-                "marker": marker,
-            }
-            trace |= {
-                "x": x,
-                "y": y,
-                "customdata": [[item] for item in items],
-                "cliponaxis": False,
-                **NO_DIMMING,
-            }
-            trace["text"] = [plotly_safe(item, LONGEST_LABEL) * (item in named) for item in items]
-            trace["textposition"] = ["bottom center" if value < 0 else "top center" for value in y]
-            trace["hovertext"] = [f"<b>{plotly_safe(item)}</b><br>{mark}" for item in items]
-            traces.append(trace | {"hoverinfo": "text"})
+            traces.append(
+                {
+                    "type": "scatter",
+                    "mode": "markers+text",
+                    "name": mark,
+                    "legendrank": rank,
+                    "marker": marker | {"size": POINT_SIZE},
+                    "x": x,
+                    "y": y,
+                    "customdata": [[item] for item in items],
+                    "text": [plotly_safe(item, LONGEST_LABEL) if item in named else "" for item in items],
+                    "textposition": ["bottom center" if value < 0 else "top center" for value in y],
+                    **hovering([f"<b>{plotly_safe(item)}</b><br>{mark}" for item in items]),
+                    "cliponaxis": False,
+                }
+            )
     return traces[::-1]
 
 
@@ -147,25 +141,19 @@ def comparison_grid(cases: Sequence[Case], items: Sequence[str]) -> go.Figure:
             "size": 29,
             "color": [colors.CLASSES[letter][0] for letter in letters],
         },
-        "hovertext": [
-            f"<b>{plotly_safe(row['item'])}</b><br>{plotly_safe(case.title)}<br>{mark_of(row)}"
-            for _, _, case, row in cells
-        ],
-        "hoverinfo": "text",
-        **NO_DIMMING,
+        **hovering(
+            [
+                f"<b>{plotly_safe(row['item'])}</b><br>{plotly_safe(case.title)}<br>{mark_of(row)}"
+                for _, _, case, row in cells
+            ]
+        ),
     }
     one_reference = len({case.names[0] for case in cases}) == 1
-    titles = [plotly_safe(case.names[1] if one_reference else " and ".join(case.names), 26) for case in cases]
-    x = axis(
-        side="top",
-        showgrid=False,
-        range=[-0.6, len(cases) - 0.4],
-        tickvals=list(range(len(cases))),
-        ticktext=titles,
-    )
-    names = [plotly_safe(item, 24) for item in items]
-    y = axis(showgrid=False, range=[len(items) - 0.4, -0.6], tickvals=list(range(len(items))), ticktext=names)
-    return figure([trace], font=14, height=70 + 50 * (len(cases) > 6) + 33 * len(items), xaxis=x, yaxis=y)
+    titles = [case.names[1] if one_reference else " and ".join(case.names) for case in cases]
+    x = named_axis(titles, side="top", range=[-0.6, len(cases) - 0.4])
+    y = named_axis(items, range=[len(items) - 0.4, -0.6])
+    height = (120 if len(cases) > 6 else 70) + 33 * len(items)
+    return figure([trace], font=14, height=height, xaxis=x, yaxis=y)
 
 
 def score_distributions(cases: Sequence[Case]) -> go.Figure:
@@ -176,20 +164,20 @@ def score_distributions(cases: Sequence[Case]) -> go.Figure:
             color = colors.group_color(slot)
             scores = np.arange(0, len(shares), width) + (width - 1) / 2
             shares = np.add.reduceat(shares, np.arange(0, len(shares), width))
-            trace: dict[str, Any] = {"type": "scatter", "mode": "lines+markers", "name": name}
-            trace |= {
+            marker = {"color": color, "symbol": colors.group_marker(slot), "size": 6}
+            look = {"mode": "lines+markers", "line": {"color": color, "width": 2}, "marker": marker}
+            traces[slot] = {
+                "type": "scatter",
+                "name": name,
                 "x": scores.tolist(),
                 "y": shares.tolist(),
-                "line": {"color": color, "width": 2},
-            }
-            traces[slot] = trace | {
-                "marker": {"color": color, "symbol": colors.group_marker(slot), "size": 6}
+                **look,
             }
     y = axis("Share of group", tickformat=".0%", hoverformat=".1%", rangemode="tozero")
     return figure(
         traces.values(),
         height=310,
-        xaxis=axis("Total score" + f", in bands of {width}" * (width > 1), showgrid=False),
+        xaxis=axis(f"Total score, in bands of {width}" if width > 1 else "Total score", showgrid=False),
         yaxis=y,
     )
 
@@ -200,9 +188,9 @@ def bundle_effects(case: Case) -> go.Figure:
     for column, bundle in enumerate(comparison.bundles):
         offsets = np.linspace(-0.3, 0.1, len(bundle.items))
         places = {
-            item: (column + float(offset), -comparison.rows[item]["sibtest_beta"])
+            item: (column + float(offset), -comparison.rows[item][BETA])
             for item, offset in zip(bundle.items, offsets, strict=True)
-            if not math.isnan(comparison.rows[item]["sibtest_beta"])
+            if not math.isnan(comparison.rows[item][BETA])
         }
         traces += item_points(case, places, width=1 + 400 // len(comparison.bundles))
     for trace in traces:
@@ -210,31 +198,20 @@ def bundle_effects(case: Case) -> go.Figure:
     bundles = comparison.bundles
     margins = [(bundle.high - bundle.beta) / len(bundle.items) for bundle in bundles]
     means = [-bundle.beta / len(bundle.items) for bundle in bundles]
-    whole: dict[str, Any] = {
+    whole = {
         "type": "scatter",
         "mode": "markers",
         "name": "Whole bundle, per item",
-        "hoverinfo": "text",
-        "y": means,
-    }
-    whole |= {
         "x": [column + 0.28 for column in range(len(bundles))],
-        "hovertext": [decimal(mean, 3) for mean in means],
-    }
-    whole |= {
-        "marker": {"color": colors.ACCENT, "symbol": "square", "size": 11},
+        "y": means,
+        "marker": {"color": colors.ACCENT, "symbol": "square", "size": POINT_SIZE},
         "error_y": {"array": margins, "color": colors.ACCENT},
+        **hovering([decimal(mean, 3) for mean in means]),
     }
     reach = 1.6 * np.nanmax(np.abs([0.06, *means, *(value for trace in traces for value in trace["y"])]))
-    names = [plotly_safe(bundle.name, 24) for bundle in bundles]
     return figure(
         [*traces, whole],
-        xaxis=axis(
-            showgrid=False,
-            tickvals=list(range(len(bundles))),
-            ticktext=names,
-            range=[-0.5, len(bundles) - 0.5],
-        ),
+        xaxis=named_axis([bundle.name for bundle in bundles], range=[-0.5, len(bundles) - 0.5]),
         yaxis=axis("SIBTEST β per item, sign reversed", range=[-reach, reach]),
         shapes=[rule(y=0), *(rule(x=column + 0.5, color=colors.GRID) for column in range(len(bundles) - 1))],
         annotations=ends(safe_names(case), case.slots),

@@ -6,20 +6,19 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from difcore.agreement import PAIRS, REGIONS
-from difcore.settings import METHOD_NAMES
+from difcore.methods import METHOD_NAMES
 from difcore.simulation.outcome import VERDICT
 from difcore.simulation.questions import POOLED, PURIFICATIONS, RULES, SIZES
+from difcore.stats.agreement import PAIRS, REGIONS
 from pages.figures.agreement import region_name
 from pages.figures.base import axis, figure, label
-from pages.style import colors
-from pages.style.simulation import METHOD_WORDS
-from pages.style.tables import pair_name
+from pages.text import colors
+from pages.text.simulation import METHOD_WORDS
+from pages.text.tables import pair_name
 
 Spec = dict[str, Any]
 Panel = tuple[str, list[Spec], Spec, Spec]  # a title, its traces, and its x and y axes
 SHADES = ("#86AED3", "#3D7DB3", colors.INK)  # for what is no method
-LINE_COLORS = colors.METHODS | {"lr_nonuniform": colors.INK}
 SHARE = {"tickformat": ".0%", "range": [-0.03, 1.03]}
 GROUP_SIZE = axis("Examinees per group", type="category")
 
@@ -127,11 +126,8 @@ def _lines(table: pd.DataFrame, by: str, names: Mapping[Any, str], x: str, y: st
     """A line for each of `names`, which are values of the column `by`."""
     traces = []
     for at, (value, name) in enumerate(names.items()):
-        rows, color, marker = (
-            table[table[by] == value],
-            LINE_COLORS.get(value) or SHADES[at],
-            colors.MARKERS[at],
-        )
+        rows = table[table[by] == value]
+        color, marker = colors.OF_METHOD.get(value) or SHADES[at], colors.MARKERS[at]
         trace = {"x": rows[x].tolist(), "y": rows[y].tolist(), "name": name, "mode": "lines+markers"}
         trace |= {"marker": {"color": color, "symbol": marker, "size": 8}, "line": {"color": color}}
         traces.append(trace | ({"error_y": _errors(rows, y, color)} if f"{y}_low" in rows else {}))

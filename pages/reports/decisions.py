@@ -1,18 +1,17 @@
 """Decisions in words, and as tables to download."""
 
 import math
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from difcore.plan import Pair
-from difcore.review.decisions import OUTCOMES, Decision, Figures, Grounds
-from difcore.review.meeting import Entry, agenda
-from difcore.review.model import Review, Test
-from difcore.settings import METHODS
-from pages.style.numbers import decimal
-from pages.style.wording import OUTCOME_WORDS, SHORT_NAMES, VERDICT_WORDS
+from difcore.methods import METHODS, MH, Method
+from difcore.stats.plan import Pair
+from pages.review.decisions import OUTCOMES, Decision, Figures, Grounds
+from pages.review.meeting import Entry, agenda
+from pages.review.model import Review, Test
+from pages.text.numbers import decimal
+from pages.text.wording import OUTCOME_WORDS, VERDICT_WORDS
 
 COLUMNS = (
     *("test", "item", "decision", "cause", "reason", *(f"votes_{outcome}" for outcome in OUTCOMES)),
@@ -80,20 +79,21 @@ def _names(test: Test, pair: Pair) -> tuple[str, str]:
 
 
 def _line(test: Test, figures: Figures) -> str:
-    pair, words, numbers = figures.pair, figures.words, defaultdict(lambda: math.nan, figures.numbers)
+    pair, words, numbers = figures.pair, figures.words, figures.numbers
     reference, focal = _names(test, pair)
     verdict = VERDICT_WORDS[words["verdict"]].lower()
     if words["favors"]:
         verdict += f", easier for {test.group_name(pair.group, words['favors'])}"
-    partial = math.isnan(numbers["mh_delta"])
-    effects = {
-        "mh": f"SMD\xa0{decimal(numbers['mh_smd'])}" if partial else f"Δ\xa0{decimal(numbers['mh_delta'])}",
-        "sibtest": f"β\xa0{decimal(numbers['sibtest_beta'], 3)}",
-        "lr": f"ΔR²\xa0{decimal(numbers['lr_delta_r2'], 3)}",
-    }
     letters = ", ".join(
-        f"{SHORT_NAMES[method]}\xa0{letter} ({effects[method]})"
-        for method in METHODS
-        if (letter := words[f"{method}_class"])
+        f"{method.short}\xa0{letter} ({_effect(method, numbers)})"
+        for method in METHODS.values()
+        if (letter := words[f"{method.name}_class"])
     )
     return f"{reference} and {focal}: {'; '.join(filter(None, [verdict, letters]))}."
+
+
+def _effect(method: Method, numbers: Mapping[str, float]) -> str:
+    """The effect size that was recorded: for a partial-credit item, the one in SDs where there is one."""
+    in_sds = MH.partial_credit.column in numbers and method.partial_credit.column in numbers
+    effect = method.effect(partial_credit=in_sds)
+    return f"{effect.symbol}\xa0{decimal(numbers.get(effect.column, math.nan), effect.places)}"

@@ -8,16 +8,15 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from difcore import __version__
-from difcore.review.decisions import now
-from difcore.review.model import Review
 from pages.figures.base import CONFIG
 from pages.reports import html
-from pages.style import numbers, text, wording
-from pages.style.sheets import stylesheet
+from pages.review.decisions import now
+from pages.review.model import Review
+from pages.text import numbers, plain, wording
 
 
 def render(template: str, review: Review, **values: Any) -> str:
-    """A template places a figure with `figure(…)`. plotly.js goes in only if one does."""
+    """Fills a template, which places figures with `figure(…)`. plotly.js goes in only if it does."""
     figures: list[Any] = []
 
     def figure(drawn: go.Figure) -> Markup:
@@ -28,14 +27,13 @@ def render(template: str, review: Review, **values: Any) -> str:
         review=review,
         made=now(),
         version=__version__,
-        style=Markup(stylesheet("items", "report")),
         figure=figure,
         figures=figures,
         config=CONFIG | {"staticPlot": True, "responsive": False},
         plotly=lambda: Markup(get_plotlyjs()),
         html=html,
         numbers=numbers,
-        text=text,
+        text=plain,
         wording=wording,
         **values,
     )

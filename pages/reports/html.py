@@ -11,12 +11,11 @@ import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from difcore.review.cases import Case
-from difcore.review.content import Image, Version, version_key
-from difcore.review.content_names import version_name
-from difcore.review.model import Test
-from pages.style import colors
-from pages.style.wording import SHORT_NAMES
+from pages.review.cases import Case
+from pages.review.content.model import Image, Version, version_key
+from pages.review.content.names import version_name
+from pages.review.model import Test
+from pages.text import colors
 
 TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).with_name("templates")),
@@ -57,27 +56,24 @@ class ShownVersion:
 
     @property
     def direction(self) -> str:
-        """Options that are only numbers follow their question."""
+        """The direction of writing. Options that are only numbers follow their question."""
         kinds = map(unicodedata.bidirectional, " ".join([self.version.text, *self.version.options]))
         return "ltr" if next((kind for kind in kinds if kind in ("L", "R", "AL")), "L") == "L" else "rtl"
 
 
 def letters(case: Case, item: str) -> Markup:
-    row = case.comparison.rows[item]
-    return _piece(
-        "letters",
-        {SHORT_NAMES[method]: row[f"{method}_class"] for method in case.comparison.settings.methods},
-    )
+    row, methods = case.comparison.rows[item], case.comparison.settings.running
+    return piece("letters", {method.short: row[f"{method.name}_class"] for method in methods})
 
 
 def letter(value: str) -> Markup:
-    return _piece("letter", value)
+    return piece("letter", value)
 
 
 def content(case: Case, item: str) -> Markup:
     """The item's versions side by side; "" if it has no content."""
     shown = versions(case.test, item, [case])
-    return _piece("content", shown) if shown else Markup()
+    return piece("content", shown) if shown else Markup()
 
 
 def versions(test: Test, item: str, cases: Sequence[Case]) -> list[ShownVersion]:
@@ -91,7 +87,7 @@ def versions(test: Test, item: str, cases: Sequence[Case]) -> list[ShownVersion]
     seen = dict.fromkeys(key if key in every else "" for key in slots) or every
     return [
         ShownVersion(
-            version_name(test, key) or "Other groups" * (len(seen) > 1),
+            version_name(test, key) or ("Other groups" if len(seen) > 1 else ""),
             colors.group_color(slots[key]) if key in slots else colors.FAINT,
             every[key],
         )
@@ -101,8 +97,9 @@ def versions(test: Test, item: str, cases: Sequence[Case]) -> list[ShownVersion]
 
 
 def table(frame: pd.DataFrame) -> Markup:
-    return _piece("table", frame)
+    return piece("table", frame)
 
 
-def _piece(name: str, argument: object) -> Markup:
-    return Markup(getattr(TEMPLATES.get_template("items.html").module, name)(argument))
+def piece(name: str, *arguments: object) -> Markup:
+    """One of the macros in items.html."""
+    return Markup(getattr(TEMPLATES.get_template("items.html").module, name)(*arguments))

@@ -3,16 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from difcore import __version__
-from difcore.purification import REPEATS, SMALLEST_ANCHOR
-from difcore.review.cases import Case
-from difcore.settings import METHOD_NAMES, Settings
-from pages.style.text import counted, listed
+from difcore.methods import LR, METHOD_NAMES, MH, SIBTEST
+from difcore.settings import Settings
+from difcore.stats.purification import REPEATS, SMALLEST_ANCHOR
+from pages.review.cases import Case
+from pages.text.methods import PROSE
+from pages.text.plain import counted, listed
 
-CITED = {
-    "mh": "the Mantel-Haenszel procedure (Holland & Thayer, 1988)",
-    "sibtest": "SIBTEST (Shealy & Stout, 1993)",
-    "lr": "logistic regression (Swaminathan & Rogers, 1990)",
-}
 ADJUSTED = {
     "none": "without adjustment for the number of items",
     "holm": "after Holm's adjustment across items",
@@ -21,7 +18,7 @@ ADJUSTED = {
 
 
 def paragraph(cases: Sequence[Case]) -> str:
-    """For the comparisons of one test."""
+    """The paragraph for the comparisons of one test."""
     settings, ranges = cases[0].comparison.settings, cases[0].comparison.counts.ranges
     binary, partial = bool((ranges == 1).any()), int((ranges > 1).sum())
     return " ".join(
@@ -30,7 +27,7 @@ def paragraph(cases: Sequence[Case]) -> str:
             *_matching(cases),
             f"A method gave class B (moderate) or C (large) only where its test was significant at "
             f"{settings.alpha:g}, {ADJUSTED[settings.adjust]}, and its effect size reached a cut-off.",
-            *(_right_wrong(settings, "For right/wrong items, " * bool(partial)) if binary else ()),
+            *(_right_wrong(settings, "For right/wrong items, the" if partial else "The") if binary else ()),
             *(_partial_credit(settings, partial) if partial else ()),
             *_details(settings),
             *_verdicts(settings),
@@ -49,7 +46,7 @@ def _design(cases: Sequence[Case]) -> Iterator[str]:
     yield (
         f"The {counted(len(test.source.items), 'item')} of {test.name} were screened for differential item "
         f"functioning (DIF) in DIF Review {__version__}, "
-        f"by {listed([CITED[each] for each in settings.methods])}."
+        f"by {listed([PROSE[each].cited for each in settings.running])}."
     )
     opening = "Each comparison was analyzed on its own:" if len(cases) > 1 else "The comparison was of"
     yield f"{opening} {'; '.join(groups)}."
@@ -65,15 +62,15 @@ def _matching(cases: Sequence[Case]) -> Iterator[str]:
     test, comparison = cases[0].test, cases[0].comparison
     if comparison.counts.outside and test.source.outside_score:
         name, reliability = test.source.outside_score
-        shrunk = f", regressed to each group's mean by its reliability of {reliability:g}" * (reliability < 1)
+        shrunk = f", regressed to each group's mean by its reliability of {reliability:g}"
         yield (
-            f"Examinees were matched on an outside score, {name}{shrunk}, in levels of about equal size. "
-            "Purification does not apply to such a score."
+            f"Examinees were matched on an outside score, {name}{shrunk if reliability < 1 else ''}, "
+            "in levels of about equal size. Purification does not apply to such a score."
         )
         return
-    methods = comparison.settings.methods
-    which = "without the studied item" if methods == ("sibtest",) else "with the studied item"
-    which += " (for SIBTEST, without it)" * (len(methods) > 1 and "sibtest" in methods)
+    methods = comparison.settings.running
+    which = "without the studied item" if methods == (SIBTEST,) else "with the studied item"
+    which += " (for SIBTEST, without it)" if len(methods) > 1 and SIBTEST in methods else ""
     yield f"Examinees were matched on their summed score on the anchor items, {which}."
     if any(case.comparison.counts.forms.max() > 0 for case in cases):
         yield "Matching was within booklets, and the booklets were then pooled."
@@ -94,41 +91,34 @@ def _matching(cases: Sequence[Case]) -> Iterator[str]:
 
 
 def _right_wrong(settings: Settings, opening: str) -> Iterator[str]:
-    effects = {
-        "mh": "Mantel-Haenszel's |Δ|",
-        "sibtest": "SIBTEST's |β|",
-        "lr": "logistic regression's ΔR² for uniform DIF (weighted least squares; Zumbo & Thomas, 1996)",
-    }
     cutoffs = [
-        "{:g} and {:g} for ".format(*settings.cutoffs(each)) + effects[each] for each in settings.methods
+        "{:g} and {:g} for ".format(*settings.cutoffs(each)) + PROSE[each].right_wrong
+        for each in settings.running
     ]
-    yield f"{f'{opening}the' if opening else 'The'} cut-offs for B and C were {'; '.join(cutoffs)}."
-    if "mh" in settings.methods and settings.mh_strict_c:
+    yield f"{opening} cut-offs for B and C were {'; '.join(cutoffs)}."
+    if MH in settings.running and settings.mh_strict_c:
         yield f"As at ETS, a Mantel-Haenszel C also needed |Δ| to be significantly above {settings.mh_b:g}."
 
 
 def _partial_credit(settings: Settings, items: int) -> Iterator[str]:
-    cutoffs = f"in item SDs (B from {settings.smd_b:g}, C from {settings.smd_c:g})"
-    forms = {
-        "mh": f"Mantel's test, with the standardized mean difference {cutoffs}",
-        "sibtest": f"polytomous SIBTEST, with β {cutoffs}",
-        "lr": f"proportional-odds regression, with McFadden's ΔR² (B from {settings.ordinal_lr_b:g}, no C)",
-    }
-    used = "; ".join(forms[method] for method in settings.methods)
+    used = "; ".join(
+        PROSE[each].partial_credit.format(*settings.cutoffs(each, partial_credit=True))
+        for each in settings.running
+    )
     yield f"The {counted(items, 'item')} with more than two scores had {used}."
 
 
 def _details(settings: Settings) -> Iterator[str]:
-    if "sibtest" in settings.methods:
+    if SIBTEST in settings.running:
         whose = "both groups' sizes" if settings.sibtest_weights == "both" else "the focal group's size"
-        varied = " and with varying responses in both" * settings.sibtest_drop_constant
+        varied = " and with varying responses in both" if settings.sibtest_drop_constant else ""
         yield (
             f"SIBTEST used the score levels with at least {settings.sibtest_min_cell} examinees of each group"
             f"{varied}, weighted by {whose}, with {settings.sibtest_variance} variances."
         )
-    if "lr" in settings.methods and settings.lr_balance_groups:
+    if LR in settings.running and settings.lr_balance_groups:
         yield "For ΔR², the two groups were given equal weight."
-    if "lr" in settings.methods and settings.lr_min_log_odds:
+    if LR in settings.running and settings.lr_min_log_odds:
         yield f"Logistic regression gave A where its |log odds ratio| was under {settings.lr_min_log_odds:g}."
 
 
@@ -136,7 +126,7 @@ def _verdicts(settings: Settings) -> Iterator[str]:
     rules = {"any": "any method", "two": "at least two methods", "all": "every method", **METHOD_NAMES}
     who = rules[settings.flag_rule if len(settings.methods) > 1 else settings.methods[0]]
     nonuniform = ""
-    if "lr" in settings.methods:
+    if LR in settings.running:
         nonuniform = (
             ", or it showed non-uniform DIF"
             if settings.flag_nonuniform

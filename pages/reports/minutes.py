@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 import plotly.graph_objects as go
 
-from difcore.review.cases import Case, cases
-from difcore.review.decisions import Decision, standing
-from difcore.review.meeting import Entry, agenda, expectations_met
-from difcore.review.model import Review
 from pages.figures.overview import overview
 from pages.reports import decisions, methods, repeat
 from pages.reports.document import render
 from pages.reports.html import versions
-from pages.style import tables
-from pages.style.simulation import trust_sentence
+from pages.review.cases import Case, cases
+from pages.review.decisions import Decision, standing
+from pages.review.meeting import Entry, agenda, expectations_met
+from pages.review.model import Review
+from pages.text import tables
+from pages.text.simulation import trust_sentence
 
 EVENT_WORDS = {
     "unlocked": "Settings unlocked",
@@ -40,7 +40,7 @@ class Minute:
 
     @property
     def why_open(self) -> str:
-        """Empty for an item that is settled."""
+        """Why the item is still open; "" if it is settled."""
         if self.decision:
             return "Deferred" if self.decision.outcome == "defer" else ""
         return "Skipped" if self.entry.skipped else "Not decided"
@@ -48,7 +48,7 @@ class Minute:
 
 @dataclass(frozen=True)
 class Amendment:
-    """`leaves` is the decision in force after it."""
+    """A decision made after finalizing. `leaves` is the decision in force after it."""
 
     entry: Entry
     decision: Decision

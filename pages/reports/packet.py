@@ -6,14 +6,14 @@ from hashlib import sha256
 
 import plotly.graph_objects as go
 
-from difcore.curves import band_width
-from difcore.review.cases import Case, cases
-from difcore.review.content_import import has_content
-from difcore.review.meeting import Entry, agenda, entry_for
-from difcore.review.model import Review, Test
+from difcore.stats.curves import band_width
 from pages.figures import curves
 from pages.reports.document import render
 from pages.reports.html import ShownVersion, versions
+from pages.review.cases import Case, cases
+from pages.review.content.delivery import has_content
+from pages.review.meeting import Entry, agenda, entry_for
+from pages.review.model import Review, Test
 
 FEWEST_MIXED_IN = 3
 MOST_CURVES = 4
@@ -21,7 +21,7 @@ MOST_CURVES = 4
 
 @dataclass(frozen=True)
 class Page:
-    """`cases` are the comparisons that the page is about, and `shown` its versions of the item."""
+    """One item's page: the comparisons that it is about, and the versions of the item that it shows."""
 
     entry: Entry
     cases: Sequence[Case]
@@ -63,7 +63,7 @@ def packet(review: Review, *, item_text: bool = True) -> str:
 
 
 def blind_packet(review: Review, *, item_text: bool = True) -> str:
-    """Every page is about all of its test's comparisons, in the test's order: any other choice would tell."""
+    """The packet without results. Pages are in test order and about all comparisons, so nothing tells."""
     every = cases(review)
     pages = [
         _page(entry, [case for case in every if case.test.id == entry.test.id], item_text)
@@ -102,7 +102,7 @@ def content_gives_away(review: Review) -> bool:
 
 
 def _lookalikes(test: Test, own: Sequence[str], others: Sequence[str]) -> list[str]:
-    """The same draw on every download, since two draws side by side would show the items they share."""
+    """Unflagged items to mix in. The draw is fixed: two draws would show which items they share."""
     looks = {has_content(test, item) for item in own}
 
     def turn(item: str) -> tuple[bool, bytes]:

@@ -4,32 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import fields
 from typing import Any
 
-from difcore.reading.recipe import BLANK, NO_ROW
-from difcore.review.model import Test
+from difcore.reading.recipe import Recipe
 from difcore.settings import Settings, preset_of
-from pages.style.text import counted
-from pages.style.wording import PRESET_NAMES
-
-CHOICES = {
-    "items": "Item columns",
-    "groups": "Group columns",
-    "long": "Examinee, item and response columns",
-    "string": "Column of response strings",
-    "layout": "Fields (name, start, width)",
-    "item_map": "Item map (form, column, item, key)",
-    "form": "Column of forms",
-    "missing": "Missing responses",
-    "trailing_not_reached": "Omits at the end are not reached",
-    "scored": "Confirmed as scores",
-    "merge": "Groups merged",
-    "cut": "Groups cut at",
-    "leave_out": "Rows left out by",
-    "keep_only": "Rows kept by",
-    "weight": "Weights",
-    "match": "Outside score",
-    "match_reliability": "Its reliability",
-}
-SECRET = ("key", "key_in_order", "item_map")
+from pages.review.errors import LABELS
+from pages.review.model import Test
+from pages.text.plain import counted
+from pages.text.wording import PRESET_NAMES, sentences
 
 
 def preset(settings: Settings) -> str:
@@ -55,33 +35,27 @@ def data_rows(test: Test, *, item_text: bool) -> Iterator[tuple[str, str]]:
             f"{pair.group}: {pair.focal} against the reference {pair.reference}" for pair in test.plan.pairs
         ),
     )
-    for name, value in source.recipe.items():
-        if value:
-            secret = name in SECRET and not item_text
-            label = CHOICES.get(name, name.replace("_", " ").capitalize())
-            yield label, "Left out of this copy" if secret else _choice(test, name, value)
+    if recipe := source.recipe:
+        for choice in fields(recipe):
+            if getattr(recipe, choice.name):
+                secret = choice.metadata.get("secret") and not item_text
+                yield LABELS[choice.name], "Left out of this copy" if secret else _choice(recipe, choice.name)
     if test.plan.not_in_anchor:
         yield "Kept out of the anchor", _plain(test.plan.not_in_anchor)
     if test.plan.bundles:
         yield "Bundles", _plain(test.plan.bundles)
 
 
-def reading_notes(test: Test, *, item_text: bool) -> list[str]:
-    """A note on a doubtful key goes on to name the key."""
-    return [
-        note if item_text else note.partition(": its key")[0].removesuffix(".") + "."
-        for note in test.source.notes
-    ]
+def reading_notes(test: Test, *, item_text: bool) -> str:
+    secrets = {} if item_text else {"key": None, "strong": None}
+    return sentences(test.source.notes, **secrets)
 
 
-def _choice(test: Test, name: str, value: Any) -> str:
-    if name == "missing":
-        codes = {BLANK: "empty cell", NO_ROW: "no row"}
-        value = {codes.get(code, code): meaning.replace("-", " ") for code, meaning in value.items()}
+def _choice(recipe: Recipe, name: str) -> str:
+    value = getattr(recipe, name)
     if name in ("leave_out", "keep_only"):  # outside the group columns, a value may be someone's id
-        groups = test.source.recipe.get("groups", ())
         value = {
-            column: values if column in groups else f"{counted(len(values), 'value')}, not listed here"
+            column: values if column in recipe.group else f"{counted(len(values), 'value')}, not listed here"
             for column, values in value.items()
         }
     return _plain(value)

@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -28,7 +29,8 @@ def blank_page(browser):
 
 @pytest.fixture
 def page(blank_page, server):
-    """The first page, with no review open. The test fails if the server logs a traceback meanwhile."""
+    """The first page, with no review. The test fails if the server logs a traceback meanwhile."""
+    shutil.rmtree(server.home, ignore_errors=True)
     logged = len(server.output())
     blank_page.goto(server.url)
     settle(blank_page)

@@ -130,7 +130,7 @@ def load(page, file, reference, names=None):
     """Uploads a file on the first page, and accepts what the page proposes."""
     page.locator("input[type=file]").first.set_input_files(file, timeout=120_000)
     open_list(page, "Reference group")
-    page.get_by_role("option", name=f"{reference} (").first.click()
+    page.get_by_role("option", name=f"{reference} ("[:12]).first.click()  # a long name is cut
     settle(page)
     for label, name in (names or {}).items():
         page.get_by_label(f'Name for "{label}"').fill(name)

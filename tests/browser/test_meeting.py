@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from difcore.review.content import ItemContent, Version
-from difcore.review.example import example_review
-from difcore.review.file import ReviewFile
-from difcore.review.meeting import agenda
+from pages.review.content.model import ItemContent, Version
+from pages.review.example import example_review
+from pages.review.file import ReviewFile
+from pages.review.meeting import agenda
 from tests.browser.driver import Server, choose, click, settle, visit
 from tests.pages.driver import saved
 

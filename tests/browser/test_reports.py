@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from difcore.review.example import example_review
 from pages.reports import packet
+from pages.review.example import example_review
 from tests.browser.driver import click, settle, visit
 
 

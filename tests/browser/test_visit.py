@@ -30,7 +30,7 @@ def test_upload_a_file_and_visit_every_page(page, tmp_path):
 def test_msatb_from_upload_to_download(page, shared):
     load(page, shared / "data" / "msatb.csv", reference="0", names={"0": "men", "1": "women"})
     visit(page, "Flagged items")
-    first_row = page.locator("[data-testid=stDataFrame] tbody tr").first.locator("td")
+    first_row = page.locator(".item-table tbody tr").first.locator("td")
     expect(first_row).to_contain_text(["Item49", "Flagged", "B", "B", "C", "women"])
     with page.expect_download() as download:
         page.get_by_test_id("stDownloadButton").get_by_text("CSV").click()
@@ -64,7 +64,7 @@ def test_a_click_opens_the_item(page):
     page.get_by_label("Name", exact=True).fill("3")
     page.keyboard.press("Enter")
     settle(page)
-    page.get_by_test_id("stDataFrame").click(position={"x": 40, "y": 52})
+    page.locator(".item-table tbody tr").first.click()
     expect(page.locator(".lead")).to_contain_text("Q31 is")
 
     visit(page, "Agreement")

@@ -48,7 +48,7 @@ def test_a_study_of_ones_own_compares_settings_on_the_same_data(simulate):
         (["--study", "gierl-2000", "--replications", "9000"], "too large"),
         (["--study", "gierl-2000", "--seed", "x"], "--seed"),
         (["--study", "own", "--compare", "paper"], '"paper" in --compare'),
-        (["--study", "own", "--compare", "alpha=2"], "(alpha) must be"),
+        (["--study", "own", "--compare", "alpha=2"], "--alpha must be"),
     ],
 )
 def test_bad_input_gets_one_plain_message(arguments, said, capsys):

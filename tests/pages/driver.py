@@ -6,8 +6,8 @@ from pathlib import Path
 
 from streamlit.testing.v1 import AppTest
 
-from difcore.review import library
-from difcore.review.file import ReviewFile
+from pages.review import library
+from pages.review.file import ReviewFile
 
 PAGES = Path(__file__).resolve().parents[2] / "pages"
 

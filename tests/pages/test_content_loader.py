@@ -1,14 +1,14 @@
 from streamlit.testing.v1 import AppTest
 
-from difcore.review.example import example_review
-from difcore.review.file import ReviewFile
+from pages.review.example import example_review
+from pages.review.file import ReviewFile
 from tests.pages.driver import saved, text_of, widget
 
 
 def loader_alone():
     from pages.components import content_loader, state
 
-    state.refresh()
+    state.refresh("Data")
     content_loader.item_content(state.require_review().tests[0])
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pages.style.text import markdown_safe
+from pages.text.plain import markdown_safe
 from tests.pages.driver import open_page, text_of, widget
 
 
@@ -114,7 +114,7 @@ def test_merging_cutting_weights_and_rows(frame):
     enter(app, "selectbox", "Group column", "site")
     enter(app, "multiselect", "Merge values of site", ["south", "west"])
     enter(app, "multiselect", "More group columns", ["age"])
-    enter(app, "text_input", "Cut age into groups at", "65")
+    enter(app, "text_input", "Cut into groups: age", "65")
     enter(app, "selectbox", "Reference group in age", "under 65")
     enter(app, "multiselect", "Leave out rows by the value of", ["sex"])
     enter(app, "multiselect", "Values of sex", ["M"])

@@ -1,8 +1,8 @@
-from difcore.review import library
-from difcore.review.cases import reviewers_copy
-from difcore.review.example import example_review
-from difcore.review.file import ReviewFile
 from pages.reports import minutes, packet
+from pages.review import library
+from pages.review.cases import reviewers_copy
+from pages.review.example import example_review
+from pages.review.file import ReviewFile
 from tests.pages.driver import open_page, text_of, widget
 
 EXAMPLE = example_review()
@@ -30,4 +30,4 @@ def test_finalizing_needs_a_name_and_is_saved():
     widget(app.text_input, "Your name").set_value("The chair")
     widget(app.button, "Finalize the minutes").click().run()
     assert "The minutes were finalized on" in text_of(app)
-    assert ReviewFile(library.path_of(library.recent()[0].id)).load().finalized.entered_by == "The chair"
+    assert ReviewFile(library.path_of(library.listings()[0].id)).load().finalized.entered_by == "The chair"

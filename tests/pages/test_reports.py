@@ -8,21 +8,23 @@ import pytest
 
 from difcore import PRESETS, Settings, __version__
 from difcore.export import to_csv
-from difcore.plan import Pair, Plan
+from difcore.notes import Note
 from difcore.reading.patterns import miskeys
 from difcore.reading.recipe import Recipe
 from difcore.reading.source import Source
 from difcore.responses import NOT_PRESENTED, Grouping, OutsideScore, Responses
-from difcore.review import meeting
-from difcore.review.cases import cases, reviewers_copy
-from difcore.review.content import ItemContent, Version
-from difcore.review.content_import import read_content
-from difcore.review.content_merge import merge
-from difcore.review.decisions import Grounds
-from difcore.review.example import example_review
-from difcore.review.model import Agenda, Review, Test
+from difcore.stats.plan import Pair, Plan
 from pages.reports import decisions, methods, minutes, packet
 from pages.reports.html import versions
+from pages.review import meeting
+from pages.review.cases import cases, reviewers_copy
+from pages.review.content.delivery import read_content
+from pages.review.content.merge import merge
+from pages.review.content.model import ItemContent, Version
+from pages.review.decisions import Grounds
+from pages.review.example import example_review
+from pages.review.model import Agenda, Review, Test
+from pages.text.wording import sentences
 
 EXAMPLE = replace(example_review(), recorder="The recorder", attendees=("The chair", "The translator"))
 TEST = EXAMPLE.tests[0]
@@ -116,12 +118,16 @@ def test_the_minutes_hold_the_whole_record():
     review = meeting.expect(review, cases(EXAMPLE)[0], "Q15", "")
     review = meeting.undo(decide(review, "Q7", "keep", Grounds(reason="At first")), (TEST.id, "Q7"))
     review = decide(decide(review, "Q7", "revise"), "Q15", "defer").unlock("To try Holm")
-    review = review.with_test(TEST.id, source=replace(TEST.source, left_out={"no group": 7}))
+    review = review.with_test(TEST.id, source=replace(TEST.source, left_out=((Note("totals"), 7),)))
     text = words(minutes.minutes(review))
     expected = (
         *("Draft minutes", "The chair, The translator", "Q7: Revise", "A false friend", "revise 5, keep 1"),
         *("un milliard", "Unit 3", "Keep (At first)", "Undone", "easier for English; MH C (Δ −2.60)"),
-        *("for 1 of the 2 items", "Settings unlocked by The recorder (To try Holm)", "7 rows (no group)"),
+        *(
+            "for 1 of the 2 items",
+            "Settings unlocked by The recorder (To try Holm)",
+            "7 rows (a row of totals)",
+        ),
         *(
             "Trust for French.",
             "Trust for Girls.",
@@ -162,7 +168,7 @@ def test_versions_belong_to_one_group_column():
     test = replace(TEST, responses=replace(TEST.responses, groupings=groupings), plan=Plan(pairs), content={})
     table = Source("items.csv", b"item,version,text\nQ7,language 1,One\nQ7,language 2,Deux\nQ8,1,Which?\n")
     delivery = read_content(test, [table])
-    assert 'No group is named "1"' in delivery.notes[0]
+    assert 'No group is named "1"' in sentences(delivery.notes)
     test = replace(test, content=merge(test, delivery.pieces)[0])
     by_gender = cases(Review("Review", (test,)))[1]
     assert [shown.name for shown in versions(test, "Q7", [by_gender])] == ["language=1", "language=2"]
@@ -192,9 +198,9 @@ def test_secret_text_keys_and_ids_can_stay_out():
     wrong = np.vstack([1 - responses.scores[:1].clip(0), responses.scores[1:]])
     notes = tuple(miskeys(responses.items, wrong, responses.choices))
     recipe = Recipe(
-        groups=("language",), key={"Q1": "KEYED"}, leave_out={"id": ("P-0042",), "language": ("Cree",)}
+        group=("language",), key={"Q1": "KEYED"}, leave_out={"id": ("P-0042",), "language": ("Cree",)}
     )
-    source = replace(TEST.source, recipe=recipe.to_json(), notes=notes)
+    source = replace(TEST.source, recipe=recipe, notes=notes)
     review = decide(EXAMPLE.with_test(TEST.id, source=source), "Q7", "revise")
     secrets = ("one billion", "un billion", "one trillion", "un milliard", "KEYED", "its key")
     for item_text in (True, False):
@@ -253,7 +259,7 @@ def test_several_tests_with_partial_credit_small_groups_and_500_items():
     text = words(minutes.minutes(decide(review, "I0", "keep")))
     for expected in (
         "Science: I0: Keep",
-        "SMD",
+        "Gap in SDs",
         "The 500 items of Science (4)",
         "moderate DIF is often missed",
     ):

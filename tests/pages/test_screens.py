@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -7,13 +8,13 @@ from hypothesis import HealthCheck, given, reject, settings
 from hypothesis import strategies as st
 
 import difcore
-from difcore.reading.recipe import BLANK
-from difcore.review import library
-from difcore.review.cases import cases, reviewers_copy
-from difcore.review.example import example_review
-from difcore.review.file import ReviewFile
-from difcore.settings import METHODS
-from pages.components.state import case_id, short_id
+from difcore.methods import METHODS
+from difcore.reading.recipe import BLANK, meanings
+from pages.components.place import case_id, short_id
+from pages.review import library
+from pages.review.cases import cases, reviewers_copy
+from pages.review.example import example_review
+from pages.review.file import ReviewFile
 from tests.pages.driver import go, open_page, text_of, widget
 from tests.pages.reviews import review_of
 from tests.simulated import in_booklets, responses
@@ -22,11 +23,17 @@ RESULTS = ["settings", "flagged", "item", "agreement", "effect_sizes", "meeting"
 
 
 def stored(app):
-    return ReviewFile(library.path_of(app.session_state.place["review"])).load()
+    return ReviewFile(library.path_of(app.session_state.place.review)).load()
+
+
+def shown_table(app):
+    """The item table's rows, with the headings first."""
+    markup = json.loads(app.get("bidi_component")[0].proto.json)
+    return [re.findall(r"(?:<[^>]+>)+([^<]+)", row) for row in re.findall("<tr.*?</tr>", markup)]
 
 
 def shown_items(app):
-    return app.dataframe[0].value["Item"].tolist()
+    return [row[0] for row in shown_table(app)[1:]]
 
 
 @pytest.mark.parametrize("name", RESULTS)
@@ -67,13 +74,47 @@ def test_an_impossible_setting_is_refused_and_put_back():
         ("Verdict", "inconclusive", ["Q3"]),
         ("Highest class", "B", ["Q31"]),
         ("Flagged by", "mh", ["Q7", "Q15", "Q22"]),
-        ("Easier for", "French", ["Q15", "Q31"]),
+        ("Easier for", "focal", ["Q15", "Q31"]),
     ],
 )
 def test_filters(label, value, expected):
     app = open_page("flagged", example_review())
     widget(app.multiselect, label).select(value).run()
     assert shown_items(app) == expected
+
+
+@pytest.mark.parametrize(
+    ("sort", "expected"),
+    [
+        ("Item", ["Q7", "Q15", "Q22", "Q31"]),
+        ("-Item", ["Q31", "Q22", "Q15", "Q7"]),
+        ("MH Δ", ["Q7", "Q22", "Q31", "Q15"]),
+    ],
+)
+def test_next_follows_the_filter_and_the_sort(sort, expected):
+    app = open_page("flagged", example_review(), verdicts="flagged", sort=sort, item=short_id(expected[0]))
+    assert shown_items(app) == expected
+    go(app, "item")
+    for item in expected[1:]:
+        widget(app.button, "Next").click().run()
+        assert f"{item} is" in text_of(app)
+    assert widget(app.button, "Next").disabled
+
+
+def test_no_page_shows_a_code_name():
+    review = review_of(responses(categories=3).assign(Q1=lambda rows: (rows.Q1 > 0) * 1))
+    app = open_page("flagged", review.with_settings(difcore.Settings(adjust="holm")))
+    widget(app.toggle, "Full statistics").set_value(True).run()
+    titles = shown_table(app)[0]
+    assert {"MH Δ", "MH Gap in SDs", "SIBTEST adjusted p", "Severity"} <= set(titles)
+    assert "_" not in "".join(titles) + "".join(text_of(go(app, name)) for name in RESULTS)
+
+
+def test_an_address_of_nonsense_shows_the_start_of_the_list():
+    nonsense = dict.fromkeys(("comparison", "item", "view", "name", "verdicts", "flagged_by", "sort"), "-?")
+    app = open_page("flagged", example_review(), **nonsense)
+    assert len(shown_items(app)) == 40
+    assert "Q7 is harder" in text_of(go(app, "item"))
 
 
 def test_nothing_of_the_last_review_stays_on_screen():
@@ -120,7 +161,7 @@ def test_blind_meeting_hides_the_statistics_until_an_expectation_is_recorded():
 
 def test_the_second_of_two_tabs_is_told_and_keeps_what_it_typed():
     first = open_page("meeting", replace(example_review(), recorder="Chair"))
-    second = open_page("meeting", **first.session_state.place)
+    second = open_page("meeting", **first.session_state.place.address())
     for app in (first, second):
         widget(app.button, "Start the meeting").click().run()
     widget(second.text_input, "Reason").set_value("a false friend").run()
@@ -134,7 +175,7 @@ def test_the_second_of_two_tabs_is_told_and_keeps_what_it_typed():
 
 def test_each_window_decides_in_its_own_name_and_a_refused_draft_overwrites_nothing():
     first = open_page("meeting", replace(example_review(), recorder="Chair"))
-    second = open_page("meeting", **first.session_state.place)
+    second = open_page("meeting", **first.session_state.place.address())
     widget(second.text_input, "Recorded by").set_value("Secretary").run()
     for app in (first, second):
         widget(app.button, "Start the meeting").click().run()
@@ -161,7 +202,9 @@ def odd_reviews(draw):
     frame = in_booklets(frame) if draw(st.booleans()) else frame
     frame = frame.assign(w=np.exp(3 * frame.ability), score=frame.ability.round())
     recipe = draw(st.sampled_from([{}, {"weight": "w"}, {"match": "score", "match_reliability": 0.7}]))
-    recipe = recipe | {"missing": {BLANK: draw(st.sampled_from(["omitted", "not-presented", "not-reached"]))}}
+    recipe = recipe | {
+        **meanings({BLANK: draw(st.sampled_from(["omitted", "not-presented", "not-reached"]))})
+    }
     methods = draw(st.sampled_from([METHODS, METHODS, ("mh",), ("sibtest", "lr")]))
     return frame, recipe, difcore.Settings(methods=methods, min_group=draw(st.sampled_from([2, 30])))
 
@@ -175,7 +218,7 @@ def test_odd_data_gives_a_result_or_a_message_on_every_page(odd):
         (case,) = cases(review)
     except difcore.InputError:
         reject()
-    items = case.comparison.items
+    items = case.comparison.items(case.sides)
     for letter, estimate in (
         ("mh_class", "mh_chi2"),
         ("sibtest_class", "sibtest_beta"),
@@ -189,5 +232,5 @@ def test_odd_data_gives_a_result_or_a_message_on_every_page(odd):
     for name in ["item", "data", "flagged", "agreement", "effect_sizes"]:
         assert not go(app, name).error
         assert "nan" not in text_of(app).replace(",", " ").replace(".", " ").split()
-    app.session_state.place |= {"item": short_id(list(case.comparison.rows)[-1])}
-    assert not go(app, "item").error
+    widget(go(app, "item").selectbox, "Item").select(list(case.comparison.rows)[-1]).run()
+    assert not app.error and not app.exception

@@ -3,15 +3,16 @@ from dataclasses import replace
 import pytest
 
 from difcore import PRESETS
-from difcore.review.cases import cases
-from difcore.simulation.own import Scenario, review_of
+from difcore.simulation.own import Scenario
 from difcore.simulation.questions import QUESTIONS
-from pages.style.simulation import trust_sentence
+from pages.review.cases import cases
+from pages.review.example import simulated_review
+from pages.text.simulation import trust_sentence
 from tests.pages.driver import open_page, text_of, widget
 
 
 def small_review():
-    return review_of(Scenario(12).study({"papers": PRESETS["papers"]}))
+    return simulated_review(Scenario(12).study({"papers": PRESETS["papers"]}))
 
 
 def part(name, replications=2):

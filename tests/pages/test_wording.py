@@ -4,12 +4,11 @@ import numpy as np
 import pytest
 
 from difcore import Settings
-from difcore.explain import reasons
-from difcore.review.cases import cases
-from difcore.review.example import example_review
-from pages.style import numbers, wording
-from pages.style.reasons import disagreement, why
-from pages.style.text import file_name, listed
+from pages.review.cases import cases
+from pages.review.example import example_review
+from pages.text import numbers, wording
+from pages.text.plain import file_name, listed, told_apart
+from pages.text.reasons import disagreement, reasons
 from tests.pages.reviews import review_of
 from tests.simulated import responses
 
@@ -63,11 +62,9 @@ def test_an_unflagged_item_with_a_gap_is_not_said_to_work_alike():
 def test_a_disagreement_says_what_made_the_difference():
     comparison = cases(example_review())[0].comparison
     found = reasons(comparison, "Q31")
-    assert "Mantel-Haenszel finds a real gap, but one below its cut-off" in disagreement(
-        found, partial_credit=False
-    )
-    assert "below 1, where B starts" in why(found[0], comparison.settings, partial_credit=False)
-    assert disagreement(reasons(comparison, "Q7"), partial_credit=False) == ""
+    assert "Mantel-Haenszel finds a real gap, but one below its cut-off" in disagreement(found)
+    assert "below 1, where B starts" in found[0].sentence()
+    assert disagreement(reasons(comparison, "Q7")) == ""
 
 
 def test_rounding_never_crosses_a_cut_off():
@@ -79,3 +76,29 @@ def test_rounding_never_crosses_a_cut_off():
 def test_lists_and_file_names():
     assert [listed("abc"[:end]) for end in range(4)] == ["", "a", "a and b", "a, b and c"]
     assert file_name("../=Été: <2>", suffix=".csv") == "Été-2.csv"
+
+
+LONG = "Provincial assessment of mathematics, grade {}, spring administration: {} and {}"
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        [
+            LONG.format(grade, *pair)
+            for grade in (6, 9)
+            for pair in (("English", "French"), ("English", "Cree"))
+        ],
+        [f"MATH2026SPRINGFORMA{number:03}CALCULATORALLOWEDSECTIONTWO" for number in range(120)],
+    ],
+)
+def test_long_names_stay_apart(names):
+    short = told_apart(names, 30).values()
+    assert len(set(short)) == len(names)
+    assert max(map(len, short)) <= 34
+    assert len(set(told_apart(["x" * 80, "x" * 81], 30).values())) == 2
+
+
+def test_a_long_test_name_leaves_room_for_the_comparison():
+    name = file_name("Mathematics " * 20 + "6", "language", "English", "French", "items", suffix=".csv")
+    assert name.endswith("6-language-English-French-items.csv")

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from difcore.reading.read import read
 from difcore.reading.recipe import Recipe
 from difcore.reading.source import Source
+from tests.simulated import read
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def read_text():
     """Reads a few typed lines, with the group in g and the items in Q*."""
 
     def read_text(text, **choices):
-        recipe = Recipe(**{"items": "Q*", "groups": ("g",), **choices})
+        recipe = Recipe(**{"items": "Q*", "group": ("g",), **choices})
         return read(Source("test.csv", text.encode()), recipe)
 
     return read_text

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from difcore.reading.formats import load
-from difcore.reading.propose import Shape, propose_columns, propose_key_row, propose_meaning, propose_shape
 from difcore.reading.read import draft
 from difcore.reading.recipe import Recipe
+from pages.loading.propose import Shape, propose_columns, propose_key_row, propose_meaning, propose_shape
 
 
 def table(frame):

@@ -15,11 +15,12 @@ import difcore
 from difcore import InputError
 from difcore.reading import limits
 from difcore.reading.formats import load
-from difcore.reading.propose import propose_columns, propose_key_row, propose_meaning, propose_shape
-from difcore.reading.read import draft, read
-from difcore.reading.recipe import Recipe
+from difcore.reading.read import draft
+from difcore.reading.recipe import Recipe, meanings
 from difcore.reading.shapes import arrange
 from difcore.reading.source import Source
+from pages.loading.propose import propose_columns, propose_key_row, propose_meaning, propose_shape
+from tests.simulated import read
 
 LONG = {"long": ("id", "item", "x")}
 STRING = {"items": (), "string": "s"}
@@ -38,15 +39,15 @@ STRING = {"items": (), "string": "s"}
         ("Title\ng,Q1,Q2\nF,1,0\n\nM,1\nM,0,0", {}, "Line 5 of test.csv has 2 cells"),
         ("g,Q1\n1,F,1\n2,M,0", {"header_row": 1}, "Line 2 of test.csv has 3 cells"),
         ('g,Q1,name\nF,1,"Al\nM,0,Bo\nM,1,Cy\n', {}, "quotation mark"),
-        ("g,Q1\nF,1\n\nM,", {}, '"Q1" has an empty cell in row 4 of test.csv. Say what that means: --blank'),
+        ("g,Q1\nF,1\n\nM,", {}, '"Q1" has an empty cell in row 4 of test.csv. Say what that means: `blank='),
         ("g,Q1\nF,1\nM,0\nM,9", {}, '"Q1" holds "9" in row 4'),
         ("g,Q1\nF,1\nM,0\nM,-1", {}, '"Q1" holds "-1"'),
         ("g,Q1\nF,1\nM,0\nM,3", {}, "but no 2"),
         ("g,Q1\nF,1\nM,0.5", {}, "whole numbers"),
-        ("g,Q1\nF,A\nM,B", {}, "--key"),
-        ("g,Q1\nF,A\nM,9", {"key": {"Q1": "A"}}, "--omitted 9"),
-        ("g,Q1\nF,A\nM,*", {"key": {"Q1": "A"}}, '--omitted "*"'),
-        ("g,Q1\nF,1\nM,2\nM,9", {"key": {"Q1": "1"}}, "--omitted 9"),
+        ("g,Q1\nF,A\nM,B", {}, "(`key`)"),
+        ("g,Q1\nF,A\nM,9", {"key": {"Q1": "A"}}, "`omitted=9`"),
+        ("g,Q1\nF,A\nM,*", {"key": {"Q1": "A"}}, "`omitted='*'`"),
+        ("g,Q1\nF,1\nM,2\nM,9", {"key": {"Q1": "1"}}, "`omitted=9`"),
         ("g,Q1\nF,A\nM,B", {"key": {"R1": "A"}}, "same names"),
         ("g,Q1\nF,A\nM,B", {"key": {"Q1": "C"}}, "Most keys match no response"),
         ("g,Q1\nF,1\nM,0", {"key": {"Q1": "A"}}, "scored already"),
@@ -55,7 +56,7 @@ STRING = {"items": (), "string": "s"}
         ("g,w,Q1\nF,1,1\nM,-2,0", {"weight": "w"}, '"w" holds "-2" in row 3'),
         ("g,w,Q1\nF,,1\nM,2,0", {"weight": "w"}, '"w" is empty in row 2'),
         ('g,w,Q1\nF,987,1\nM,"1,234",0', {"weight": "w"}, "thousands or decimals"),
-        ("g,m,Q1\nF,1,1", {"match": "m"}, "--match-reliability"),
+        ("g,m,Q1\nF,1,1", {"match": "m"}, "`match_reliability`"),
         ("g,m,Q1\nF,high,1", {"match": "m", "match_reliability": 1}, '"high" in row 2'),
         ("g,Q1\nF,1", {"leave_out": {"g": ("X",)}}, 'no value "X"'),
         ("g,Q1\n,1\n,0", {"header_row": 1}, "No examinee is left"),
@@ -106,7 +107,7 @@ def test_an_error_cell_is_not_an_empty_one(tmp_path):
         sheet.write_column("B1", ["Q1", 1])
         sheet.write_formula("B3", "=NA()", None, "#N/A")
     with pytest.raises(InputError, match="#N/A"):
-        read(tmp_path / "test.xlsx", Recipe(items="Q1", groups=("g",), missing={"": "omitted"}))
+        read(tmp_path / "test.xlsx", Recipe(items="Q1", group=("g",), **meanings({"": "omitted"})))
 
 
 @pytest.mark.parametrize("limit", ["FILE_BYTES", "EXAMINEES", "ITEMS", "COLUMNS", "CELLS"])

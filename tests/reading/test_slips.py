@@ -8,43 +8,46 @@ import pytest
 
 from difcore import InputError, analyze
 from difcore.reading.formats import load
-from difcore.reading.propose import propose_meaning
-from difcore.reading.read import draft, find_groups, read
-from difcore.reading.recipe import Recipe
+from difcore.reading.read import draft, find_groups
+from difcore.reading.recipe import Recipe, meanings
 from difcore.reading.side import read_key
 from difcore.reading.source import Source
+from pages.loading.propose import propose_meaning
+from tests.simulated import left_out, notes_of, read
 
 ITEMS = [f"Q{at}" for at in range(1, 13)]
 MATCH = {"match": "outside", "match_reliability": 0.9}
 
 
 def recipe(**choices):
-    return Recipe(**{"items": "Q*", "groups": ("language",), **choices})
+    return Recipe(**{"items": "Q*", "group": ("language",), **choices})
 
 
 def notes(data, **choices):
-    return " ".join(read(data, recipe(**choices)).notes)
+    return " ".join(notes_of(read(data, recipe(**choices))))
 
 
 @pytest.mark.parametrize("code", [99, 9999, -99])
 def test_a_code_in_the_outside_score(code, scored):
     scored["outside"] = np.arange(400) % 41
     scored.loc[:4, "outside"] = code
-    with pytest.raises(InputError, match=f'"outside" holds "{code}".*--omitted {code}'):
+    with pytest.raises(InputError, match=f'"outside" holds "{code}".*`omitted=.?{code}'):
         read(scored, recipe(**MATCH))
     asked = draft(load(scored, Recipe()), recipe(**MATCH))
     assert asked.questions.codes == {str(code): ["outside"]}
     assert propose_meaning(str(code), asked.items)
-    responses = read(scored, recipe(**MATCH, missing={str(code): "omitted", "9": "omitted", "40": "omitted"}))
-    assert responses.left_out == {'no score in "outside"': 5}
+    responses = read(
+        scored, recipe(**MATCH, **meanings({str(code): "omitted", "9": "omitted", "40": "omitted"}))
+    )
+    assert left_out(responses) == {'no score in "outside"': 5}
     assert read(scored, recipe(**MATCH, scored="outside")).examinees == 400
 
 
 def test_a_code_in_a_number_that_is_cut(scored):
     scored["age"] = np.tile([20, 30, 64, 70, 999], 80)
-    choices = {"groups": ("age",), "cut": {"age": (65,)}}
+    choices = {"group": ("age",), "cut": {"age": (65,)}}
     sizes = {"65 and over": 80, "under 65": 240}
-    assert read(scored, recipe(**choices, missing={"999": "omitted"})).groupings["age"].sizes == sizes
+    assert read(scored, recipe(**choices, **meanings({"999": "omitted"}))).groupings["age"].sizes == sizes
     assert find_groups(load(scored, Recipe()), recipe(**choices))["age"].sizes == sizes
 
 
@@ -52,7 +55,7 @@ def test_a_code_in_a_number_that_is_cut(scored):
 def test_nines_that_belong_to_a_measure_stay(values, scored):
     scored["outside"] = np.resize(values, 400)
     for missing in ({}, {"9": "omitted", "99": "omitted"}):
-        assert read(scored, recipe(**MATCH, missing=missing)).examinees == 400
+        assert read(scored, recipe(**MATCH, **meanings(missing))).examinees == 400
 
 
 @pytest.mark.parametrize(("steps", "code"), [([0], 2), ([-1, 0, 1, 2], 6), ([-1, 0, 1, 2], 0)])
@@ -64,7 +67,7 @@ def test_a_code_at_the_end_of_the_scale(steps, code, scored):
     scored[ITEMS] = np.where(rng.random(values.shape) < 0.04, code, values)
     with pytest.raises(InputError, match=f"The value {code} .* looks like a code"):
         read(scored, recipe())
-    assert read(scored, recipe(missing={str(code): "omitted"})).scores.max() == len(steps)
+    assert read(scored, recipe(**meanings({str(code): "omitted"}))).scores.max() == len(steps)
 
 
 def test_two_stray_twos(scored):
@@ -91,16 +94,16 @@ def test_a_slip_in_the_item_map(scored):
 def test_absentees_are_left_out(meaning, scored):
     expected = read(scored[60:], recipe())
     scored[ITEMS] = scored[ITEMS][60:]
-    responses = read(scored, recipe(missing={"": meaning}))
-    assert responses.left_out == {"no response to any item": 60}
+    responses = read(scored, recipe(**meanings({"": meaning})))
+    assert left_out(responses) == {"no response to any item": 60}
     assert np.array_equal(responses.scores, expected.scores)
-    assert not responses.notes
+    assert not notes_of(responses)
 
 
 def test_omitting_all_of_a_short_test_is_no_absence(read_text):
-    responses = read_text("g,Q1,Q2\nF,1,0\nM,0,1\nM,9,9", missing={"9": "omitted"})
+    responses = read_text("g,Q1,Q2\nF,1,0\nM,0,1\nM,9,9", **meanings({"9": "omitted"}))
     assert responses.examinees == 3
-    assert "omitted every item" in responses.notes[0]
+    assert "omitted every item" in notes_of(responses)[0]
 
 
 def test_rows_pasted_twice(scored):
@@ -112,7 +115,7 @@ def test_rows_pasted_twice(scored):
 
 def test_strings_with_a_sorted_key_or_cut_short(answers, scored, key):
     strings = answers[["language"]].assign(s=answers[ITEMS].sum(axis=1))
-    choices = {"items": (), "string": "s", "missing": {"": "omitted"}}
+    choices = {"items": (), "string": "s", **meanings({"": "omitted"})}
     responses = read(strings, recipe(**choices, key=dict(sorted(key.items()))))
     assert np.array_equal(responses.scores, scored[ITEMS].T)
     assert not notes(strings, **choices, key=key)
@@ -121,7 +124,7 @@ def test_strings_with_a_sorted_key_or_cut_short(answers, scored, key):
 
 
 def test_a_key_out_of_order_is_one_note(answers, key):
-    (note,) = read(answers, recipe(key_in_order=tuple(np.roll(list(key.values()), 1)))).notes
+    (note,) = notes_of(read(answers, recipe(key_in_order=tuple(np.roll(list(key.values()), 1)))))
     assert "out of order" in note
 
 
@@ -153,8 +156,8 @@ def test_two_headers(scored):
         Source("a.csv", "\n".join([*top, *rows]).encode()) for top in ([names, texts], [texts, names])
     )
     responses = read(below, recipe())
-    assert responses.left_out == {"a second header": 1}
-    with pytest.raises(InputError, match=r"second header.*--header-row 2"):
+    assert left_out(responses) == {"a second header": 1}
+    with pytest.raises(InputError, match=r"second header.*`header_row=2`"):
         read(above, recipe())
     assert np.array_equal(read(above, recipe(header_row=2)).scores, responses.scores)
 
@@ -169,7 +172,7 @@ def test_groups_that_may_be_one(groups, hint, scored):
 
 def test_one_group_and_blanks(scored):
     scored["language"] = ["Y", ""] * 200
-    with pytest.raises(InputError, match=r"empty in 200 .*--merge"):
+    with pytest.raises(InputError, match=r"empty in 200 .*merge="):
         read(scored, recipe())
     assert read(scored, recipe(merge={"language": {"": "N"}})).groupings["language"].labels == ("N", "Y")
 

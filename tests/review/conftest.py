@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from difcore.review.example import example_review
+from pages.review.example import example_review
 
 
 @pytest.fixture(scope="session")

@@ -6,12 +6,13 @@ import pytest
 
 from difcore.export import to_csv, to_excel
 from difcore.reading.source import Source
-from difcore.review.cases import reviewers_copy
-from difcore.review.content import ItemContent, Version
-from difcore.review.content_import import missing_versions, read_content
-from difcore.review.content_merge import merge
-from difcore.review.content_table import template
-from difcore.review.example import example_review
+from pages.review.cases import reviewers_copy
+from pages.review.content.delivery import missing_versions, read_content
+from pages.review.content.merge import merge
+from pages.review.content.model import ItemContent, Version
+from pages.review.content.table import template
+from pages.review.example import example_review
+from pages.text.wording import sentences
 
 REVIEW = example_review()
 FULL = REVIEW.tests[0]
@@ -31,7 +32,7 @@ def image(name, size=(40, 30), color="red", mode="RGB", kind="png", **options):
 def load(test, *files, overwrite=False):
     delivery = read_content(test, files)
     content, clashes = merge(test, delivery.pieces, overwrite=overwrite)
-    return replace(test, content=content), " ".join(delivery.notes), clashes
+    return replace(test, content=content), sentences(delivery.notes), clashes
 
 
 def pixels(test, item, version=""):

@@ -5,18 +5,23 @@ import subprocess
 import sys
 import time
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import is_dataclass, replace
 from pathlib import Path
+from typing import get_args, get_type_hints
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from difcore import InputError, Settings
-from difcore.review import library, meeting
-from difcore.review.cases import cases, reviewers_copy
-from difcore.review.decisions import Grounds
-from difcore.review.file import ReviewFile, to_bytes
+from difcore.notes import Note
+from difcore.reading.recipe import Recipe
+from pages.review import library, meeting, records
+from pages.review.cases import cases, reviewers_copy
+from pages.review.database import transaction
+from pages.review.decisions import Grounds, now
+from pages.review.file import ReviewFile, to_bytes
+from pages.review.model import Review
 from tests.pages.driver import saved
 
 HERE = Path(__file__).parent
@@ -54,6 +59,25 @@ def test_a_review_comes_back_as_it_was(example):
     assert loaded.with_test(review.tests[0].id, **bare) == review.with_test(review.tests[0].id, **bare)
 
 
+def test_every_reading_choice_and_note_comes_back(example):
+    recipe = Recipe(
+        items="Q*",
+        group=("g",),
+        merge={"g": {"a": "b"}},
+        cut={"age": (65.0,)},
+        layout=(("g", 1, 2),),
+        leave_out={"site": ("1",)},
+        key={"Q1": "A"},
+        blank="omitted",
+        not_reached=("9",),
+        header_row=2,
+    )
+    notes = (Note("miskeyed", items=("Q1",), key=("A",), strong="", correlation=-0.2),)
+    (test,) = example.tests
+    source = replace(test.source, recipe=recipe, notes=notes, left_out=((Note("totals"), 2),))
+    assert ReviewFile(saved(example.with_test(test.id, source=source))).load().tests[0].source == source
+
+
 def test_two_windows_merge_unless_they_change_the_same_thing(example):
     path = saved(example)
     first, second = ReviewFile(path), ReviewFile(path)
@@ -73,7 +97,7 @@ WRITER = """
 import sys
 from pathlib import Path
 from difcore import InputError
-from difcore.review.file import ReviewFile
+from pages.review.file import ReviewFile
 from tests.review.test_file import deciding
 file = ReviewFile(Path(sys.argv[1]))
 {before}
@@ -141,11 +165,11 @@ def test_another_kind_of_file_is_named_as_such(tmp_path, content):
 
 def test_a_newer_format_is_refused_untouched(example):
     path = saved(example)
-    run_sql(path, "PRAGMA user_version = 2")
+    run_sql(path, "PRAGMA user_version = 3")
     before = path.read_bytes()
     with pytest.raises(InputError, match="newer DIF Review"):
         ReviewFile(path).load()
-    assert "can't be read" in library.recent()[0].about
+    assert library.listings()[0].problem.kind == "newer_format"
     assert path.read_bytes() == before
 
 
@@ -156,13 +180,15 @@ def test_a_newer_format_is_refused_untouched(example):
         """UPDATE parts SET value = replace(value, '"|i1"', '"|O"')""",
         "UPDATE parts SET value = '[' WHERE field = 'settings'",
         "DELETE FROM arrays",
+        "UPDATE parts SET id = 1000 WHERE field = 'title'",
+        "DELETE FROM parts WHERE field = 'content' AND item = 'Q7'",
         "DELETE FROM parts WHERE field = 'plan'",
     ],
 )
 def test_a_damaged_or_doctored_file_gets_a_message(example, damage):
     path = saved(example)
     run_sql(path, damage)
-    with pytest.raises(InputError, match="can't be read"):
+    with pytest.raises(InputError, match="damaged"):
         ReviewFile(path).load()
 
 
@@ -176,7 +202,7 @@ def test_a_reviewers_copy_has_the_results_but_no_rows(example, tmp_path):
     copy = file.load()
     assert copy.tests[0].responses is None
     for theirs, ours in zip(cases(copy), cases(example), strict=True):
-        pd.testing.assert_frame_equal(theirs.comparison.items, ours.comparison.items)
+        pd.testing.assert_frame_equal(theirs.comparison.table, ours.comparison.table)
     with pytest.raises(InputError, match="fixed"):
         copy.with_settings(Settings(alpha=0.1))
     file.update(copy, deciding(0, "keep"))
@@ -189,16 +215,57 @@ def test_only_the_user_can_read_a_review(example):
     assert (path.stat().st_mode & 0o777, path.parent.stat().st_mode & 0o777) == (0o600, 0o700)
 
 
-def test_the_library_lists_and_deletes_but_spares_a_file_kept_elsewhere(example, tmp_path):
-    own = saved(example)
-    outside = Path(shutil.copy(own, tmp_path / "minutes of May?.difreview"))
-    assert library.path_of(library.register(outside)) == outside
-    assert [listing.title for listing in library.recent()] == [example.title] * 2
-    for listing in library.recent():
-        library.delete(listing.id)
-    assert (library.recent(), own.exists(), outside.exists()) == ([], False, True)
-    with pytest.raises(InputError):
-        library.path_of("../elsewhere")
+def test_one_flipped_bit_is_refused_or_changes_nothing(tmp_path):
+    review = ReviewFile(HERE / "formats" / "1-whole.difreview").load()
+    sound, path, refused = to_bytes(review, changed := now()), tmp_path / "flipped.difreview", 0
+    for bit in np.random.default_rng(0).integers(8 * len(sound), size=1000).tolist():
+        flipped = bytearray(sound)
+        flipped[bit // 8] ^= 1 << bit % 8
+        path.write_bytes(flipped)
+        try:
+            assert to_bytes(ReviewFile(path).load(), changed) == sound
+        except InputError:
+            refused += 1
+        assert path.read_bytes() == flipped
+    assert refused > 300
+
+
+def test_a_file_damaged_while_open_is_not_written_to(example):
+    file = ReviewFile(saved(example))
+    seen = file.load()
+    run_sql(file.path, "DELETE FROM parts WHERE field = 'content' AND item = 'Q7'")
+    before = file.path.read_bytes()
+    with pytest.raises(InputError, match="damaged"):
+        file.update(seen, deciding(0, "keep"))
+    assert file.path.read_bytes() == before
+
+
+def test_a_part_that_this_version_does_not_know_is_refused(example):
+    with transaction(path := saved(example), write=True) as database:
+        database.write(("", "ratings", ""), "[]")
+        database.seal(now())
+    with pytest.raises(InputError, match=r"does not know.*ratings"):
+        ReviewFile(path).load()
+
+
+def test_removed_content_leaves_the_file(example):
+    file = ReviewFile(saved(example))
+    file.update(file.load(), lambda review: review.without_content(review.tests[0].id, ["Q7"]))
+    assert "Q7" not in ReviewFile(file.path).load().tests[0].content
+    assert b"one trillion" not in file.path.read_bytes()
+
+
+def field_names(kind):
+    """Every path of field names that a type holds."""
+    if is_dataclass(kind) or hasattr(kind, "__struct_fields__"):
+        hints = {name: hint for name, hint in get_type_hints(kind).items() if name != "filed"}
+        return {(name, *inner) for name, hint in hints.items() for inner in field_names(hint) | {()}}
+    return set().union(*map(field_names, get_args(kind)))
+
+
+def test_the_records_leave_out_no_working_field():
+    assert field_names(records.REVIEW) == field_names(Review)
+    assert ("tests", "decisions", "grounds", "votes") in field_names(Review)
 
 
 def test_a_deleted_review_is_not_shown_as_saved(example):

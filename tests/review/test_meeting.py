@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from difcore import PRESETS, InputError, Settings
-from difcore.agreement import Share
-from difcore.review import meeting
-from difcore.review.cases import cases, verdict_changes
-from difcore.review.decisions import Grounds
-from difcore.review.file import to_bytes
-from difcore.review.model import Agenda, Test
+from difcore.stats.agreement import Share
+from pages.review import meeting
+from pages.review.cases import cases, verdict_changes
+from pages.review.decisions import Grounds
+from pages.review.file import to_bytes
+from pages.review.model import Agenda, Test
 
 
 def names(review):

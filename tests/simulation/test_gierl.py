@@ -3,7 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from difcore.settings import METHODS, PRESETS
+from difcore.methods import METHODS
+from difcore.settings import PRESETS
 from difcore.simulation import gierl
 from difcore.simulation.study import Condition, Study, run
 

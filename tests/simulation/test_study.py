@@ -3,12 +3,12 @@ import pandas as pd
 import pytest
 
 from difcore import PRESETS, InputError
-from difcore.analysis import analyze_responses
-from difcore.rules import LETTERS
 from difcore.simulation import study as engine
-from difcore.simulation.outcome import Outcome, share
+from difcore.simulation.outcome import Calls, share
 from difcore.simulation.own import PLAN, REFERENCE, Scenario, first_data_set
 from difcore.simulation.study import run
+from difcore.stats.analysis import analyze_responses
+from difcore.stats.rules import LETTERS
 
 DEFAULTS = {"recommended": PRESETS["recommended"]}
 
@@ -43,8 +43,8 @@ def test_progress_rises_to_one():
 
 
 def test_raising_from_progress_cancels_the_batches_that_wait(monkeypatch):
-    analyzed, real = [], Outcome.of
-    monkeypatch.setattr(Outcome, "of", lambda *arguments: analyzed.append(1) or real(*arguments))
+    analyzed, real = [], Calls.of
+    monkeypatch.setattr(Calls, "of", lambda *arguments: analyzed.append(1) or real(*arguments))
     with pytest.raises(ZeroDivisionError):
         run(Scenario().study(DEFAULTS, 3000), lambda done: done / 0, threads=1)
     assert len(analyzed) < 10  # of 100
@@ -54,15 +54,15 @@ def test_raising_from_progress_cancels_the_batches_that_wait(monkeypatch):
     ("scenario", "study", "said"),
     [
         ({"length": 3}, {}, "must be a whole number from 5 to 200, not 3"),
-        ({"focal_mean": float("nan")}, {}, "Gap in ability"),
+        ({"focal_mean": float("nan")}, {}, "`focal_mean` must"),
         ({"dif_percent": 101}, {}, "from 0 to 100"),
         ({"dif_percent": 1}, {}, "less than one item"),
         ({"direction": "up"}, {}, "one of balanced, one-sided"),
         ({"n_focal": 20}, {}, "at least 30"),
         ({"n_reference": 1_000_000}, {}, "fewer examinees"),
         ({"n_reference": 200_000}, {"replications": 5000}, "at most 1,222 fit"),
-        ({}, {"replications": 0}, "Replications must"),
-        ({}, {"seed": -1}, "The seed"),
+        ({}, {"replications": 0}, "`replications` must"),
+        ({}, {"seed": -1}, "`seed` must"),
         ({}, {"settings": {}}, "at least one"),
     ],
 )
@@ -80,7 +80,7 @@ def test_a_rate_of_no_items_has_no_value(percent, empty):
 def test_rates_count_false_flags_and_misses():
     has_dif = np.array([[True, True, False, False, False]] * 2)
     flags = np.array([[1, 0, 1, 0, 0], [1, 1, 1, 1, 0]], dtype=bool)
-    rates = Outcome(has_dif, flags, {}, {}).rates(flags)
+    rates = Calls(has_dif, flags, {}, {}).rates(flags)
     names = ("type_1_error", "power", "false_flags", "missed", "wrong_calls")
     assert [rates[name] for name in names] == [0.5, 0.75, 1.5, 0.5, 2]
 

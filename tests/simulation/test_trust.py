@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from difcore import Settings
-from difcore.analysis import analyze_responses
 from difcore.responses import NOT_PRESENTED, OutsideScore
 from difcore.simulation import trust
 from difcore.simulation.calibration import calibrate
 from difcore.simulation.own import PLAN, Scenario, first_data_set
 from difcore.simulation.trust import NotModelled, error_rates, trust_of
-from pages.style.simulation import chance, trust_sentence
+from difcore.stats.analysis import analyze_responses
+from pages.text.simulation import chance, trust_sentence
 
 DEFAULTS = Settings()
 

@@ -8,24 +8,25 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from difcore.review import meeting
-from difcore.review.content import ItemContent
-from difcore.review.content_names import version_name
-from difcore.review.decisions import OUTCOMES, Grounds, Outcome
-from difcore.review.meeting import Entry
-from difcore.review.model import Review
 from pages.components import state, widgets
 from pages.components.meeting import keys
-from pages.style.numbers import moment
-from pages.style.text import markdown_safe
-from pages.style.wording import OUTCOME_WORDS
+from pages.components.place import short_id
+from pages.review import meeting
+from pages.review.content.model import ItemContent
+from pages.review.content.names import version_name
+from pages.review.decisions import OUTCOMES, Grounds, Outcome
+from pages.review.meeting import Entry
+from pages.review.model import Review
+from pages.text.numbers import moment
+from pages.text.plain import markdown_safe
+from pages.text.wording import OUTCOME_WORDS
 
 SHORTCUTS = {"keep": "K", "revise": "V", "remove": "X", "defer": "D"}  # Streamlit keeps R for itself
 FILLED = ":material/check:"
 
 
 class DecisionForm:
-    """What is typed is saved as a draft, and stays in its widget even where saving fails."""
+    """One item's controls. What is typed is saved as a draft, and stays in its widget if saving fails."""
 
     def __init__(self, review: Review, entry: Entry, *, hidden: bool) -> None:
         self.review, self.entry, self.hidden = review, entry, hidden
@@ -35,7 +36,7 @@ class DecisionForm:
     def draw(self, standing: str) -> None:
         self._take_in_draft()
         tag, revision = (
-            state.short_id(*self.entry.key),
+            short_id(*self.entry.key),
             self.draft.version + self.draft.wording + self.draft.assignee,
         )
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
@@ -113,7 +114,7 @@ class DecisionForm:
         return {"key": self.keys[name], "on_change": self.save_draft, "persist_state": "session"}
 
     def _choice(self, name: str, label: str, options: Any, **more: Any) -> None:
-        """A value that has since left the list stays on offer."""
+        """A selectbox that still offers its value if that has left the list."""
         offered = [
             option for option in dict.fromkeys([*options, st.session_state[self.keys[name]]]) if option
         ]

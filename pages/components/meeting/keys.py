@@ -20,7 +20,7 @@ def button(label: str, key: str, action: Callable[[], object], **options: Any) -
 
 
 def listen() -> None:
-    """Goes last on the page, so that the count of presses shows only once their result does."""
+    """Adds keys.js. Call it last, so that the count of presses shows only once their result does."""
     with st.container(key="keys"):
         st.html(f"<script>{SCRIPT}</script>", unsafe_allow_javascript=True)
         st.html(f'<p class="presses">{st.session_state.get("presses", 0)}</p>')

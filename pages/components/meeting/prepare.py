@@ -8,12 +8,13 @@ from typing import Any
 
 import streamlit as st
 
-from difcore.review.meeting import Entry, expectations_met, progress
-from difcore.review.model import Agenda, ItemKey, Review
 from pages.components import state, widgets
 from pages.components.meeting.present import entry_id, hidden, standing_words
+from pages.components.place import case_id
 from pages.reports import html as pieces
-from pages.style.wording import comparisons
+from pages.review.meeting import Entry, expectations_met, progress
+from pages.review.model import Agenda, ItemKey, Review
+from pages.text.wording import comparisons
 
 ROWS = 12
 
@@ -68,17 +69,14 @@ def _row(review: Review, entries: Sequence[Entry], position: int) -> None:
         about = ""
     elif entry.cases:
         letters = pieces.letters(entry.cases[0], entry.item)
-    status = (
-        "Skipped"
-        if entry.skipped
-        else standing_words(entry) + ", with changes not recorded" * entry.unrecorded
-    )
+    status = standing_words(entry) + (", with changes not recorded" if entry.unrecorded else "")
+    status, look = ("Skipped", "agenda-row skipped") if entry.skipped else (status, "agenda-row")
     name, about, status = map(
         html.escape, (f"{position + 1}. {review.qualified(entry.test, entry.item)}", about, status)
     )
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
         st.html(
-            f'<div class="agenda-row{" skipped" * entry.skipped}"><div><b>{name}</b> '
+            f'<div class="{look}"><div><b>{name}</b> '
             f'<span class="aside">{about}</span></div>{letters}<div>{status}</div></div>'
         )
         tag = entry_id(entry)
@@ -109,8 +107,8 @@ def _sources(review: Review, entries: Sequence[Entry]) -> None:
     def add(key: ItemKey) -> None:
         _edit(lambda agenda: replace(agenda, added=(*agenda.added, key)))
 
-    widgets.bound(st.selectbox, "Add an item", None, add, options=others, format_func=others.get, index=None)
-    if len(cases := {state.case_id(case): case for case in state.cases()}) > 1:
+    widgets.bound(st.selectbox, "Add an item", None, add, options=widgets.short(others, 80), index=None)
+    if len(cases := {case_id(case): case for case in state.cases()}) > 1:
 
         def choose(chosen: list[str]) -> None:
             ignored = tuple(case.key for name, case in cases.items() if name not in chosen)
@@ -119,7 +117,7 @@ def _sources(review: Review, entries: Sequence[Entry]) -> None:
         chosen = [name for name, case in cases.items() if case.key not in review.agenda.ignored]
         titles = {name: case.title for name, case in cases.items()}
         widgets.bound(
-            st.multiselect, "Take flagged items from", chosen, choose, options=titles, format_func=titles.get
+            st.multiselect, "Take flagged items from", chosen, choose, options=widgets.short(titles)
         )
 
 

@@ -3,29 +3,31 @@
 import html
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
 import streamlit as st
 
-from difcore.curves import band_width
-from difcore.review import meeting
-from difcore.review.cases import Case
-from difcore.review.meeting import Entry
-from difcore.review.model import Review
+from difcore.stats.curves import band_width
 from pages.components import state, widgets
 from pages.components.meeting import keys
 from pages.components.meeting.decision import DecisionForm
+from pages.components.place import case_id, short_id
 from pages.figures.curves import curves
 from pages.reports import html as pieces
-from pages.style.sheets import stylesheet
-from pages.style.text import markdown_safe, shortened
-from pages.style.wording import OUTCOME_WORDS, comparisons, item_sentence
+from pages.review import meeting
+from pages.review.cases import Case
+from pages.review.meeting import Entry
+from pages.review.model import Review
+from pages.text.plain import markdown_safe, shortened
+from pages.text.wording import OUTCOME_WORDS, comparisons, item_sentence
 
+STYLE = Path(__file__).with_name("stage.css").read_text("utf-8")
 FIGURE_FONT = 21
 BANDS = 10
 
 
 def entry_id(entry: Entry) -> str:
-    return state.short_id(*entry.key)
+    return short_id(*entry.key)
 
 
 def hidden(review: Review, entry: Entry) -> bool:
@@ -35,11 +37,11 @@ def hidden(review: Review, entry: Entry) -> bool:
 def standing_words(entry: Entry) -> str:
     if (decision := entry.decision) is None:
         return ""
-    return OUTCOME_WORDS[decision.outcome] + " (made on earlier results)" * entry.outdated
+    return OUTCOME_WORDS[decision.outcome] + (" (made on earlier results)" if entry.outdated else "")
 
 
 def item(review: Review, entries: Sequence[Entry], entry: Entry) -> None:
-    st.html(f"<style>{stylesheet('meeting')}</style>")
+    st.html(f"<style>{STYLE}</style>")
     form = DecisionForm(review, entry, hidden=hidden(review, entry))
     with st.container(key="stage", gap="xsmall"):
         case = _top_bar(review, entries, entry, form)
@@ -53,30 +55,21 @@ def item(review: Review, entries: Sequence[Entry], entry: Entry) -> None:
 
 
 def _top_bar(review: Review, entries: Sequence[Entry], entry: Entry, form: DecisionForm) -> Case | None:
-    """Returns the comparison to show."""
+    """Draws the bar, and returns the comparison to show."""
     live = [each for each in entries if not each.skipped or each is entry]
     here, done = live.index(entry), meeting.progress(entries)
 
     def move(to: str) -> None:
         form.leave()
-        state.move(meeting=to)
+        state.move(meeting=to, slide="")
 
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="bar"):
         name = html.escape(shortened(review.qualified(entry.test, entry.item), 50))
         st.html(f'<div class="stage-title"><b>{name}</b> <span>item {here + 1} of {len(live)}</span></div>')
         shown = entry.flagged_in or entry.cases
-        titles = {state.case_id(case): case.title for case in shown}
-        chosen = next(iter(titles), "")
-        if len(titles) > 1:
-            key = state.key("shown comparison", *entry.key)
-            chosen = st.selectbox(
-                "Comparison",
-                titles,
-                format_func=titles.__getitem__,
-                key=key,
-                label_visibility="collapsed",
-                width=300,
-            )
+        case = min(shown, key=lambda each: case_id(each) != state.place().slide, default=None)
+        if case and len(shown) > 1:
+            widgets.switcher(shown, case, lambda chosen: state.move(slide=chosen), 300)
         st.html(
             f'<div class="progress">{done.count} of {done.total} decided'
             f'<progress value="{done.count}" max="{done.total or 1}"></progress></div>',
@@ -87,7 +80,7 @@ def _top_bar(review: Review, entries: Sequence[Entry], entry: Entry, form: Decis
             go = partial(move, entry_id(live[there]))
             keys.button(label, f"go-{label.lower()}", go, disabled=there == here, icon=f":material/{icon}:")
         st.button("Agenda", on_click=move, args=[""], icon=":material/list:")
-    return next((case for case in shown if state.case_id(case) == chosen), None)
+    return case
 
 
 def _evidence(review: Review, entry: Entry, case: Case) -> None:

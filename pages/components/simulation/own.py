@@ -1,20 +1,20 @@
 """A study of the user's own design."""
 
-from dataclasses import Field, fields, replace
+from dataclasses import fields, replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from difcore.settings import PRESETS, Settings
-from difcore.simulation.own import Scenario, review_of
+from difcore.simulation.own import Scenario
 from pages.components import state, widgets
-from pages.components.simulation.running import kept, results_of
+from pages.components.simulation.running import ask, kept, results_of
 from pages.figures import simulation as figures
-from pages.style import simulation as words
-from pages.style.wording import PRESET_NAMES
+from pages.review.example import simulated_review
+from pages.text import simulation as words
+from pages.text.wording import PRESET_NAMES
 
-STEPS = {"n_reference": 50, "n_focal": 50, "focal_mean": 0.25, "dif_percent": 5, "dif_size": 0.25}
 VARIANTS: dict[str, dict[str, Any]] = {
     "No purification": {"purify": "none"},
     "Purified once": {"purify": "two-step"},
@@ -30,7 +30,7 @@ def show() -> None:
     entered = {}
     for choice, column in zip(fields(Scenario), columns, strict=True):
         with column:
-            entered[choice.name] = _ask(choice)
+            entered[choice.name] = ask(choice)
     offered = _offered()
     names = st.multiselect(
         "Settings to compare",
@@ -49,21 +49,10 @@ def show() -> None:
     widgets.table(words.own_table(rates))
     st.caption("In brackets is the 95% Monte Carlo interval: how far a figure could move with another seed.")
     with st.container(horizontal=True):
-        widgets.downloads("simulation", lambda: {"Rates": rates})
+        widgets.downloads(lambda: {"Rates": rates}, "simulation")
         help = "Starts a new review from the first simulated test. A review that is open now stays saved."
-        if st.button("Open one simulated test", help=help) and state.start(review_of(results.study)):
+        if st.button("Open one simulated test", help=help) and state.start(simulated_review(results.study)):
             state.go("flagged")
-
-
-def _ask(choice: Field[Any]) -> Any:
-    about = choice.metadata
-    options = {"help": about["help"], **kept(choice.name)}
-    if "choices" in about:
-        return st.selectbox(
-            about["label"], list(about["choices"]), format_func=about["choices"].get, **options
-        )
-    default: Any = choice.default
-    return st.number_input(about["label"], value=default, step=STEPS.get(choice.name, 1), **options)
 
 
 def _offered() -> dict[str, Settings]:

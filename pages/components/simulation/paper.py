@@ -6,7 +6,7 @@ from difcore.simulation import gierl
 from pages.components import widgets
 from pages.components.simulation.running import results_of
 from pages.figures import simulation as figures
-from pages.style import simulation as words
+from pages.text import simulation as words
 
 
 def show() -> None:
@@ -27,4 +27,4 @@ def show() -> None:
         with st.expander(f"{title} as a table"):
             widgets.table(words.paper_table(table, rate))
     with st.container(horizontal=True):
-        widgets.downloads("gierl-2000", lambda: {"Rates": table})
+        widgets.downloads(lambda: {"Rates": table}, "gierl-2000")

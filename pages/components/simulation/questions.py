@@ -6,7 +6,7 @@ from difcore.simulation.questions import QUESTIONS
 from pages.components import widgets
 from pages.components.simulation.running import kept, results_of
 from pages.figures import simulation as figures
-from pages.style import simulation as words
+from pages.text import simulation as words
 
 ANSWERS = {
     "purification": (figures.purification, f"A wrong call is a false flag or a miss. {words.BARS}"),
@@ -34,4 +34,4 @@ def show() -> None:
     widgets.show(figure(table), f"answer {name}")
     st.caption(f"The paper's tests of 40 items, with the focal group half an SD weaker. {caption}")
     with st.container(horizontal=True):
-        widgets.downloads(name, lambda: {"Results": table})
+        widgets.downloads(lambda: {"Results": table}, name)

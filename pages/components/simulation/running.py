@@ -1,6 +1,7 @@
 """Runs a study with a progress bar, and keeps its last results while the tab is open."""
 
 from collections.abc import Callable, Hashable
+from dataclasses import Field, fields
 from typing import Any
 
 import streamlit as st
@@ -9,21 +10,35 @@ from difcore.errors import InputError
 from difcore.simulation.study import Results, Study, run
 from pages.components import widgets
 
+STEPS = {
+    "n_reference": 50,
+    "n_focal": 50,
+    "focal_mean": 0.25,
+    "dif_percent": 5,
+    "dif_size": 0.25,
+    "replications": 50,
+}
+
 
 def kept(key: str) -> dict[str, Any]:
     """Options for a widget that remembers its value while another part or page is open."""
     return {"key": f"simulation {key}", "persist_state": "session"}
 
 
+def ask(choice: Field[Any], **look: Any) -> Any:
+    """The control for one of a study's choices."""
+    about = choice.metadata
+    options = {"help": about["help"], **kept(choice.name), **look}
+    if "choices" in about:
+        return st.selectbox(about["label"], about["choices"], format_func=about["choices"].get, **options)
+    default: Any = choice.default
+    return st.number_input(about["label"], value=default, step=STEPS.get(choice.name, 1), **options)
+
+
 def results_of(name: str, make: Callable[[int, int], Study], choices: Hashable = None) -> Results | None:
-    """Results are shown only while the replications, seed and `choices` are those that gave them."""
+    """The last run's results, while the replications, seed and `choices` are those that gave them."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        help = "How many tests to simulate for each condition. More give steadier figures."
-        replications = st.number_input(
-            "Replications", value=100, step=50, help=help, width=150, **kept("count")
-        )
-        help = "The same seed always gives the same result."
-        seed = st.number_input("Seed", value=1, help=help, width=150, **kept("seed"))
+        replications, seed = (ask(each, width=150) for each in fields(Study) if each.metadata)
         try:
             study = make(replications, seed)
         except InputError:

@@ -4,7 +4,7 @@ import streamlit as st
 
 from difcore.simulation.trust import Trust, trust_of
 from pages.components import state, widgets
-from pages.style import simulation as words
+from pages.text import simulation as words
 
 
 def show() -> None:

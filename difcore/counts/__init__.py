@@ -1,1 +1,0 @@
-"""From responses to count tables: after reading, the only code that visits every examinee."""

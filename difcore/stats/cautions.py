@@ -1,0 +1,49 @@
+"""The three conditions under which flags deserve less trust."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from difcore.notes import Note
+from difcore.settings import Settings
+from difcore.stats.arrays import Bools, divide
+from difcore.stats.counts import FOCAL, REFERENCE, Counts, Moments
+from difcore.stats.sibtest import anchor_by_form, coefficient_alpha
+
+SMALL_GROUP = 500
+FEW_ITEMS = 10
+# Test lengths, and the gaps in ability (SD) at which about 5% of their clean items get flagged.
+TOLERABLE_GAP = ((10, 14, 40), (0.85, 1.05, 1.4))
+
+
+def cautions(counts: Counts, eligible: Bools, settings: Settings) -> Iterator[Note]:
+    smaller = counts.seen.min(axis=1)
+    analyzed = smaller[smaller >= settings.min_group]
+    if not len(analyzed):
+        return
+    if (typical := int(np.median(analyzed))) < SMALL_GROUP:
+        yield Note("small_group", limit=SMALL_GROUP, size=typical)
+    if counts.outside or not counts.anchor.any():
+        return
+    length, gap = _length_and_gap(counts, eligible)
+    if length < FEW_ITEMS:
+        yield Note("few_items", limit=FEW_ITEMS, length=length)
+    if abs(gap) >= np.interp(length, *TOLERABLE_GAP):
+        yield Note("wide_gap", gap=abs(gap), length=length)
+
+
+def _length_and_gap(counts: Counts, eligible: Bools) -> tuple[int, float]:
+    """The typical form's number of items to match on, and the groups' gap in true score, in SDs."""
+    # Any anchor item's table holds its forms' distributions of the anchor score.
+    item, slot = np.nonzero((counts.forms >= 0) & counts.anchor[0][:, None])
+    forms, first = np.unique(counts.forms[item, slot], return_index=True)
+    weight = counts.weight[0, item[first], :, :, slot[first]].sum(axis=1).swapaxes(0, 1)
+    sizes = weight.sum(axis=-1)
+    score = Moments(sizes, sizes, weight @ counts.score, weight @ counts.score**2)
+    items, variances = anchor_by_form(counts, counts.anchor)
+    reliability = coefficient_alpha(items[0][:, forms], variances[0][:, forms], weight)
+    true_variance = (score.variance * np.clip(np.nan_to_num(reliability), 0.5, 1)).mean(axis=0)
+    gaps = divide(score.mean[FOCAL] - score.mean[REFERENCE], np.sqrt(true_variance))
+    lengths = np.bincount(counts.forms[(counts.forms >= 0) & eligible[:, None]])[forms]
+    length, gap = np.average([lengths, gaps], axis=1, weights=sizes.sum(axis=0))
+    return round(length), float(gap)

@@ -1,0 +1,254 @@
+"""From uploaded files to a test, one choice after another. Each choice adds to the recipe."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from difcore.errors import InputError
+from difcore.reading.formats import load
+from difcore.reading.read import draft, find_groups, to_responses
+from difcore.reading.recipe import Recipe
+from difcore.reading.shapes import arrange
+from difcore.reading.table import Table
+from difcore.settings import Settings
+from difcore.stats.plan import Plan
+from pages.components import state, widgets
+from pages.components.data import answer_choices, column_choices, file_choices, group_choices
+from pages.components.data import job as jobs
+from pages.components.data.group_choices import Sides
+from pages.components.data.job import Job
+from pages.components.place import case_id
+from pages.loading import propose
+from pages.review.errors import LABELS, ReviewError
+from pages.review.model import Review, Test
+from pages.text.plain import listed
+
+ACTIONS = {"new": "Analyze", "add": "Add this test", "replace": "Replace data", "reread": "Read it this way"}
+
+
+@dataclass(frozen=True)
+class Slots:
+    """The form's parts in the page's order. They are filled in the order in which choices build up."""
+
+    shape: DeltaGenerator
+    items: DeltaGenerator
+    key: DeltaGenerator
+    missing: DeltaGenerator
+    groups: DeltaGenerator
+    weights: DeltaGenerator
+    end: DeltaGenerator
+    preview: DeltaGenerator
+    file: DeltaGenerator
+    more_groups: DeltaGenerator
+    more_rows: DeltaGenerator
+    more_scoring: DeltaGenerator
+    more_matching: DeltaGenerator
+
+
+def show(job: Job) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        replacing = (
+            f", in place of the data of {job.test.name}" if job.test and job.purpose == "replace" else ""
+        )
+        widgets.say(job.file_names + replacing, "lead")
+        st.button("Choose another file", on_click=jobs.begin, args=(job.purpose, job.test))
+        st.button("Cancel", on_click=jobs.cancel)
+    main, aside = st.columns([11, 9], gap="large")
+    in_order = [*(main.container() for _ in range(6)), main.container(key="load-end"), aside.container()]
+    file = aside.expander("How the file is read", key=job.widget("file")["key"])
+    more = aside.expander("More options", key=job.widget("more")["key"])
+    in_order += [file, *more.tabs(["Groups", "Rows", "Scoring", "Weights and matching"])]
+    slots = Slots(*in_order)
+    try:
+        tables, recipe = _read(job, slots)
+        _choose(job, tables, recipe, slots)
+    except InputError as error:
+        with slots.end:
+            state.show_problem(error)
+    with file:
+        jobs.uploader("Add a file for another group", job, adding=True)
+
+
+def _read(job: Job, slots: Slots) -> tuple[list[Table], Recipe]:
+    with slots.file:
+        recipe = file_choices.file_format(job)
+    with slots.preview:
+        try:
+            tables = job.once("Reading the file", recipe, lambda: load(job.files, recipe))
+        except InputError:
+            file_choices.raw_preview(job)
+            raise
+        file_choices.preview(job, tables)
+    return tables, recipe
+
+
+def _choose(job: Job, tables: Sequence[Table], recipe: Recipe, slots: Slots) -> None:
+    before = job.before
+    likely = propose.Shape(before.long, before.string) if before.items else propose.propose_shape(tables[0])
+    with slots.shape:
+        recipe = file_choices.file_labels(job, recipe)
+    with slots.file if likely == propose.Shape() else slots.shape:
+        recipe = file_choices.shape(job, tables[0], likely, recipe)
+    with slots.file:
+        recipe = file_choices.item_map(job, tables[0], recipe)
+    filters = propose.propose_filters(tables)
+    with slots.more_rows:
+        recipe = column_choices.rows(job, filters, recipe)
+
+    key_row = propose.propose_key_row(tables[0])
+    needs_key = job.once("Looking for raw answers", recipe, lambda: _needs_key(tables, recipe))
+    with slots.key if needs_key or key_row else slots.more_scoring:
+        recipe = answer_choices.key(job, key_row, recipe, needed=needs_key)
+    with slots.items:
+        names, columns = job.once("Looking at the columns", recipe, lambda: _columns(tables, recipe))
+    with slots.weights if columns.weights else slots.more_matching:
+        recipe = column_choices.weight(job, columns, recipe)
+    with slots.more_matching:
+        recipe, unmatched = column_choices.outside_score(job, columns.measures, recipe)
+    first, beside = slots.groups.columns(2)
+    recipe = _group_columns(job, names, columns, filters, recipe, first, slots)
+    with slots.items:
+        recipe = column_choices.items(job, names, columns, recipe)
+    with slots.more_matching:
+        not_in_anchor = group_choices.not_in_anchor(job.widget, recipe.items, job.test)
+    with slots.groups:
+        sides = _sides(job, tables, recipe, beside)
+    complete, waiting = _responses(job, tables, recipe, slots)
+
+    waiting = unmatched or waiting
+    if not sides or any(each.reference is None for each in sides):
+        waiting = "Choose the reference group first." if sides else "Choose the group column first."
+    with slots.end:
+        if dropped := _dropped(before, complete):
+            widgets.say(f"Used for the earlier data, but not now: {listed(dropped)}.", "caution")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            pressed = st.button(ACTIONS[job.purpose], type="primary", disabled=bool(waiting))
+            widgets.say(waiting, "aside")
+        if pressed and not waiting:
+            _submit(job, tables, complete, sides, not_in_anchor)
+
+
+def _dropped(before: Recipe, now: Recipe) -> list[str]:
+    """The columns of weights, groups or filters that the earlier data used, and these do not."""
+    used = {*now.person_columns, *now.leave_out, *now.keep_only}
+    return [
+        name for name in (*before.person_columns, *before.leave_out, *before.keep_only) if name not in used
+    ]
+
+
+def _columns(tables: Sequence[Table], recipe: Recipe) -> tuple[list[str], propose.Columns]:
+    parts = [part for part in arrange(tables, recipe) if len(part)]
+    if not parts:
+        raise ReviewError("all_left_out")
+    return list(dict.fromkeys(name for part in parts for name in part.columns)), propose.propose_columns(
+        parts
+    )
+
+
+def _needs_key(tables: Sequence[Table], recipe: Recipe) -> bool:
+    with suppress(InputError):
+        questions = draft(tables, replace(recipe, items=_columns(tables, recipe)[1].items)).questions
+        return bool(questions.unkeyed or len(questions.doubts) > 2)
+    return False
+
+
+def _group_columns(
+    job: Job,
+    names: Sequence[str],
+    columns: propose.Columns,
+    values: dict[str, list[str]],
+    recipe: Recipe,
+    first: DeltaGenerator,
+    slots: Slots,
+) -> Recipe:
+    few = [name for name in names if name in values]
+    options = list(dict.fromkeys([*columns.categories, *columns.measures, *few]))
+    earlier = list(dict.fromkeys(pair.group for pair in job.test.plan.pairs)) if job.test else []
+    with first:
+        default = earlier[0] if earlier else columns.group
+        group = file_choices.pick(job, LABELS["group"], options, default, placeholder="Choose a column")
+    if group is None:
+        return recipe
+    others = [name for name in options if name != group]
+    extra = slots.more_groups.multiselect(
+        "More group columns",
+        default=[name for name in earlier[1:] if name in others],
+        **widgets.among(others, 18),
+        placeholder="None",
+        **job.widget("more groups"),
+    )
+    for name in (group, *extra):
+        own = [value for value in values.get(name, ()) if value]
+        numeric = name in columns.measures
+        if len(own) > 2 or (numeric and not own):
+            with slots.more_groups if own else slots.groups:
+                recipe = group_choices.regroup(job, name, own, recipe, numeric=numeric)
+        elif len(own) == 1 and "" in values[name]:
+            with slots.groups:
+                recipe = group_choices.name_blanks(job, name, recipe)
+    return replace(recipe, group=(group, *extra))
+
+
+def _sides(job: Job, tables: Sequence[Table], recipe: Recipe, beside: DeltaGenerator) -> list[Sides]:
+    if not recipe.group:
+        return []
+    groupings = job.once(
+        "Counting the groups", replace(recipe, items=()), lambda: find_groups(tables, recipe)
+    )
+    review = state.review() if job.purpose != "new" else None
+    fewest = (review.settings if review else Settings()).min_group
+    sides = []
+    for at, (column, grouping) in enumerate(groupings.items()):
+        label = f"Reference group in {column}" if at else "Reference group"
+        with st.container() if at else beside:
+            reference = group_choices.reference(job.widget, column, grouping.sizes, job.test, label)
+        sides.append(group_choices.sides(job.widget, column, grouping.sizes, reference, job.test, fewest))
+    return sides
+
+
+def _responses(job: Job, tables: Sequence[Table], recipe: Recipe, slots: Slots) -> tuple[Recipe, str]:
+    """The recipe with the user's answers, and what they still have to do."""
+    with slots.missing:
+        asked = job.once("Checking the responses", recipe, lambda: draft(tables, recipe))
+        if asked.questions.unkeyed:
+            unkeyed = listed(asked.questions.unkeyed, 3)
+            return recipe, f"Give a key for {unkeyed}, or take what is no item out of the items."
+        with slots.more_scoring:
+            codes = [*asked.questions.codes, *answer_choices.more_codes(job, asked)]
+        answered = answer_choices.missing(job, asked, codes, recipe)
+        if codes:
+            asked = job.once("Checking the scores", answered, lambda: draft(tables, answered))
+        confirmed = answer_choices.doubts(job, asked, answered)
+    return (confirmed, "") if confirmed else (answered, "Settle the doubt above first.")
+
+
+def _submit(
+    job: Job, tables: Sequence[Table], recipe: Recipe, sides: Sequence[Sides], not_in_anchor: tuple[str, ...]
+) -> None:
+    progress = st.progress(0.1, "Scoring the responses…")
+    try:
+        responses = to_responses(tables, recipe)
+        plan = Plan(group_choices.pairs(responses, sides), not_in_anchor)
+        name = listed([PurePath(file.name).stem for file in job.files], 3)
+        test = Test.of(name, responses, plan, job.file_names, recipe)
+        test = replace(test, group_names={each.column: each.names for each in sides})
+        progress.progress(0.5, "Analyzing and saving…")
+        if job.test:
+            old = job.test.id
+            done = state.change(lambda review: review.replace_data(old, test))
+        elif job.purpose == "add":
+            done = state.change(lambda review: review.add_test(test))
+            state.take_verdict_changes()
+        else:
+            done = state.start(Review(name, (test,)))
+    finally:
+        progress.empty()
+    if done:
+        jobs.finish(job, test)
+        if job.purpose == "add":
+            state.move(comparison=case_id(next(c for c in state.cases() if c.test.id == test.id)))
+        st.rerun()

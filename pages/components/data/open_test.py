@@ -1,0 +1,96 @@
+"""The test that is loaded: what was read, and the ways to change it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from difcore.errors import InputError
+from pages.components import content_loader, overview, reviews, state, widgets
+from pages.components.data import group_choices
+from pages.components.data import job as jobs
+from pages.components.place import case_id
+from pages.review.errors import ReviewError
+from pages.review.model import Review, Test
+
+
+def show(review: Review) -> None:
+    reviews.controls(review)
+    widgets.verdict_changes()
+    test = state.case().test
+    if len(review.tests) > 1:
+        names = {other.id: other.name for other in review.tests}
+        widgets.bound(st.selectbox, "Test", test.id, _switch, options=widgets.short(names, 44), width=380)
+    overview.what_was_read(test)
+    with st.container(horizontal=True):
+        if st.button("See the flagged items", type="primary"):
+            state.go("flagged")
+        if not review.is_copy:
+            _actions(review, test)
+    with st.expander("Names and comparisons", key=state.key("comparisons")):
+        try:
+            _comparisons(test)
+        except InputError as error:
+            state.show_problem(error)
+    content_loader.item_content(test)
+
+
+def _switch(test_id: str) -> None:
+    state.move(comparison=next(case_id(case) for case in state.cases() if case.test.id == test_id))
+
+
+def _actions(review: Review, test: Test) -> None:
+    if test.source.recipe:
+        st.button("Change how it is read", on_click=jobs.begin, args=("reread", test, jobs.files_of(test)))
+    st.button("Replace data", on_click=jobs.begin, args=("replace", test))
+    st.button("Add another test", on_click=jobs.begin, args=("add",))
+    if len(review.tests) > 1:
+        with st.popover("Remove this test", key=state.key("remove", test.id)):
+            widgets.say(f"Remove {test.name}, with its item content? This can't be undone.")
+            st.button("Remove it", type="primary", on_click=_remove, args=[test.id])
+
+
+def _remove(test_id: str) -> None:
+    state.change(lambda review: review.remove_test(test_id))
+    state.take_verdict_changes()
+
+
+def _comparisons(test: Test) -> None:
+    def keys(*names: object) -> dict[str, Any]:
+        shown = test.id, test.name, test.plan, test.group_names
+        return {"key": state.key(*map(str, names), repr(shown))}
+
+    name = (
+        st.text_input("Name of the test", test.name, max_chars=80, **keys("test name")).strip() or test.name
+    )
+    columns = dict.fromkeys(pair.group for pair in test.plan.pairs)
+    group_names: dict[str, Mapping[str, str]] = {}
+    sides, plan = [], test.plan
+    for column in columns:
+        if test.responses is None:
+            labels = [g for pair in plan.pairs if pair.group == column for g in (pair.reference, pair.focal)]
+            group_names[column] = group_choices.names(keys, column, list(dict.fromkeys(labels)), test)
+            continue
+        grouping = test.responses.groupings[column]
+        left, right = st.columns([1, 2])
+        with left:
+            reference = group_choices.reference(
+                keys, column, grouping.sizes, test, f"Reference group in {column}"
+            )
+        with right:
+            sides.append(group_choices.sides(keys, column, grouping.sizes, reference, test))
+        group_names[column] = sides[-1].names
+    if test.responses is not None:
+        anchor = group_choices.not_in_anchor(keys, test.source.items, test)
+        plan = replace(plan, pairs=group_choices.pairs(test.responses, sides), not_in_anchor=anchor)
+
+    def edit(review: Review) -> Review:
+        if any(other.name == name and other.id != test.id for other in review.tests):
+            raise ReviewError("test_name_taken", name=name)
+        renamed = review.with_test(test.id, name=name, group_names=group_names)
+        return renamed if plan == test.plan else renamed.with_plan(test.id, plan)
+
+    if st.button("Apply") and state.change(edit):
+        _switch(test.id)
+        st.rerun()

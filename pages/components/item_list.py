@@ -1,0 +1,109 @@
+"""The items of a comparison as the user's place filters and sorts them."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from difcore.methods import CLASSED, NONUNIFORM
+from difcore.stats.results import Row
+from pages.components.place import Place
+from pages.review.cases import Case
+from pages.text.wording import VERDICT_WORDS, direction_unclear, highest_class, note, verdict_words
+
+UNFILTERED: dict[str, Any] = {"name": "", "verdicts": (), "classes": (), "flagged_by": (), "easier_for": ()}
+GAP = "Gap per 100"
+STATISTICS = {
+    "std_p_dif": "Standardized gap",
+    "score_range": "Score range",
+    "severity": "Severity",
+    "in_matching_score": "In matching score",
+    "flagged_unpurified": "Flagged without purification",
+}
+
+
+def filters(case: Case) -> dict[str, tuple[str, dict[str, str]]]:
+    """The label and the options of each filter, by its field of `Place`."""
+    return {
+        "verdicts": ("Verdict", VERDICT_WORDS),
+        "classes": ("Highest class", {letter: letter for letter in "CBA"}),
+        "flagged_by": ("Flagged by", {each.name: each.title for each in case.comparison.settings.classed}),
+        "easier_for": ("Easier for", {**case.sides, "unclear": "Direction unclear"}),
+    }
+
+
+def chosen(case: Case, place: Place) -> dict[str, list[str]]:
+    """Each filter's values, without any that this case does not offer."""
+    return {
+        name: [value for value in getattr(place, name) if value in options]
+        for name, (_, options) in filters(case).items()
+    }
+
+
+def listed_items(case: Case, place: Place) -> list[str]:
+    """Worst first, unless the place sorts them."""
+    wanted = {name: set(values) for name, values in chosen(case, place).items() if values}
+    items = [
+        item
+        for item, row in case.comparison.rows.items()
+        if place.name.casefold() in item.casefold()
+        and all(values & _traits(case, row)[name] for name, values in wanted.items())
+    ]
+    title = place.sort.removeprefix("-")
+    if not title or title not in (table := table_of(case, items, full=True)):
+        return items
+    ranks = {"Item": case.comparison.positions, "Verdict": {item: at for at, item in enumerate(items)}}
+    column = table["Item"].map(ranks[title]) if title in ranks else table[title]
+    return [items[at] for at in column.sort_values(ascending=title == place.sort, kind="stable").index]
+
+
+def order_in_words(place: Place) -> str:
+    return f"by {place.sort.removeprefix('-')}" if place.sort else "worst first"
+
+
+def table_of(case: Case, items: Sequence[str], *, full: bool) -> pd.DataFrame:
+    """The table's columns by title, without those that say nothing."""
+    comparison = case.comparison
+    table = pd.DataFrame([_plain(case, comparison.rows[item]) for item in items])
+    if table.empty:
+        return table
+    silent = [name for name in ("Note", NONUNIFORM.short) if not table[name].any()]
+    if not full and (comparison.counts.seen == comparison.counts.seen[0]).all():
+        silent.append("Seen by")
+    table = table.drop(columns=silent)
+    if not full:
+        return table
+    titles: dict[str, str] = {}
+    for method in comparison.settings.classed:
+        effect = method.partial_credit
+        own = {effect.column: effect.symbol, f"{effect.column}_se": "SE in SDs", **method.columns}
+        own[f"{method.name}_p_adjusted"] = "adjusted p"
+        titles |= {column: f"{method.short} {label}" for column, label in own.items()}
+    titles |= STATISTICS
+    rows = comparison.table.iloc[[comparison.positions[item] for item in items]].reset_index(drop=True)
+    return table.join(rows.filter(list(titles)).dropna(axis=1, how="all").rename(columns=titles))
+
+
+def _traits(case: Case, row: Row) -> dict[str, set[str]]:
+    side = {case.pair.reference: "reference", case.pair.focal: "focal"}.get(row["favors"], "unclear")
+    return {
+        "verdicts": {row["verdict"]},
+        "classes": {highest_class(row)},
+        "flagged_by": {name for name in CLASSED if row[f"{name}_class"] > "A"},
+        "easier_for": {side} if row["verdict"] == "flagged" else set(),
+    }
+
+
+def _plain(case: Case, row: Row) -> dict[str, Any]:
+    unclear = direction_unclear(row)
+    return {
+        "Item": row["item"],
+        "Verdict": verdict_words(row),
+        **{method.short: row[f"{method.name}_class"] for method in case.comparison.settings.running},
+        "Easier for": "Direction unclear" if unclear else case.name_of(row["favors"]),
+        GAP: math.nan if unclear else 100 * abs(row["std_p_dif"]),
+        NONUNIFORM.short: row[f"{NONUNIFORM.name}_class"].strip("A"),
+        "Seen by": f"{row['n_reference']:,} and {row['n_focal']:,}",
+        "Note": note(case, row["item"]),
+    }

@@ -1,0 +1,130 @@
+"""A review's results: each comparison of each test, analysed once and then remembered."""
+
+import threading
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
+
+from difcore.responses import Responses
+from difcore.settings import Settings
+from difcore.stats.analysis import Comparison
+from difcore.stats.findings import Findings, findings_of
+from difcore.stats.plan import Pair
+from pages.review.errors import ReviewError
+from pages.review.model import Review, Test
+
+REMEMBERED = 3  # analyses per data set, so that going back to the last settings is instant
+
+_analyses: WeakKeyDictionary[Responses, dict[Hashable, tuple[Findings, ...]]] = WeakKeyDictionary()
+_lock = threading.Lock()
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """One comparison of one test, as people see it.
+
+    `names` are the reference and the focal group's, and `slots` their places among the review's groups.
+    """
+
+    test: Test
+    findings: Findings
+    names: tuple[str, str]
+    slots: tuple[int, int]
+    title: str
+
+    @property
+    def comparison(self) -> Comparison:
+        return self.findings.comparison
+
+    @property
+    def pair(self) -> Pair:
+        return self.comparison.pair
+
+    @property
+    def key(self) -> tuple[str, Pair]:
+        return self.test.id, self.pair
+
+    @property
+    def sides(self) -> dict[str, str]:
+        """The groups' names, as notes take them."""
+        return {"reference": self.names[0], "focal": self.names[1]}
+
+    @property
+    def file_name(self) -> tuple[str, ...]:
+        """What a download's name says of the case."""
+        return self.test.name, self.pair.group, *self.names
+
+    def name_of(self, label: str) -> str:
+        """A group's readable name; "" stays ""."""
+        return label and self.test.group_name(self.pair.group, label)
+
+
+@dataclass(frozen=True)
+class VerdictChange:
+    """An item's verdict before and after a change; "" where it is not in the data."""
+
+    case: str
+    item: str
+    before: str
+    after: str
+
+
+def cases(review: Review) -> tuple[Case, ...]:
+    slots: dict[tuple[str, str], int] = {}
+    found: list[Case] = []
+    for test in review.tests:
+        for findings in _findings(test, review.settings):
+            pair = findings.comparison.pair
+            first, second = (
+                slots.setdefault((pair.group, label), len(slots)) for label in (pair.reference, pair.focal)
+            )
+            names = test.group_name(pair.group, pair.reference), test.group_name(pair.group, pair.focal)
+            title = review.qualified(test, " and ".join(names))
+            if any(case.title == title for case in found):
+                title += f" ({pair.group}, {pair.focal})"
+            found.append(Case(test, findings, names, (first, second), title))
+    return tuple(found)
+
+
+def case_of(review: Review, key: tuple[str, Pair]) -> Case:
+    for case in cases(review):
+        if case.key == key:
+            return case
+    raise ReviewError("comparison_gone")
+
+
+def verdict_changes(before: Review, after: Review) -> tuple[VerdictChange, ...] | None:
+    """The verdicts that differ in the comparisons that both hold; None if none was analysed anew."""
+    earlier = {case.key: case.comparison for case in cases(before)}
+    redone = [case for case in cases(after) if earlier.get(case.key, case.comparison) is not case.comparison]
+    changes = []
+    for case in redone:
+        old, new = (
+            {item: row["verdict"] for item, row in each.rows.items()}
+            for each in (earlier[case.key], case.comparison)
+        )
+        changes += [
+            VerdictChange(case.title, item, old.get(item, ""), new.get(item, ""))
+            for item in new | old
+            if old.get(item) != new.get(item)
+        ]
+    return tuple(changes) if redone else None
+
+
+def reviewers_copy(review: Review) -> Review:
+    """The review with its findings in place of the examinees' rows."""
+    tests = (replace(test, responses=None, stored=_findings(test, review.settings)) for test in review.tests)
+    return replace(review, tests=tuple(tests))
+
+
+def _findings(test: Test, settings: Settings) -> tuple[Findings, ...]:
+    if test.responses is None:
+        return test.stored
+    plan = test.plan
+    key = settings, plan.pairs, plan.not_in_anchor, tuple(plan.bundles.items())
+    with _lock:
+        known = _analyses.setdefault(test.responses, {})
+        known[key] = known.pop(key, ()) or findings_of(test.responses, plan, settings)
+        if len(known) > REMEMBERED:
+            del known[next(iter(known))]
+        return known[key]

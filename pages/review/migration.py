@@ -1,0 +1,47 @@
+"""Turns the parts of format 1 into those of format 2. Format 1 stored sentences where there now are notes."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from difcore.reading.recipe import meanings
+
+_FLAGS = re.compile(r" \(--[a-z, -]+\)")
+# What follows ": its key" or ", which is" in these two sentences gives away a key.
+_SECRET = re.compile(
+    r"""(".*" may be miskeyed|No one gave the key's answer to .*?)((?:: its key|, which is).*)"""
+)
+
+
+def from_format_1(field: str, data: Any) -> Any:
+    """Changes only what differs, so that anything unknown is still there to be refused."""
+    if field in ("source", "responses") and data:
+        data["notes"] = [_sentence(text, data["items"]) for text in data["notes"]]
+        data["left_out"] = [(_phrase(reason), rows) for reason, rows in data["left_out"].items()]
+    if field == "source":
+        recipe = data["recipe"] = data["recipe"] or None
+        if recipe:
+            recipe |= {"group": recipe.pop("groups"), **meanings(recipe.pop("missing"))}
+    if field == "stored":
+        for comparison in (findings["comparison"] for findings in data):
+            table = comparison["table"] = comparison.pop("items")
+            notes = zip(table["item"], table.pop("note"), strict=True)
+            comparison["item_notes"] = {item: [_phrase(text)] for item, text in notes if text}
+            remark = comparison["run"]["remark"]
+            comparison["run"]["remark"] = _sentence(remark, ()) if remark else None
+    if field == "filed" and data:
+        data["tests"] = [
+            {name: from_format_1(name, value) for name, value in test.items()} for test in data["tests"]
+        ]
+    return data
+
+
+def _phrase(text: str) -> dict[str, Any]:
+    return {"kind": "stored_phrase", "facts": {"text": text}}
+
+
+def _sentence(text: str, items: Sequence[str]) -> dict[str, Any]:
+    text = _FLAGS.sub("", text).removesuffix(".")
+    named = [item for item in items if f'"{item}"' in text]
+    shown, key = secret.groups() if (secret := _SECRET.fullmatch(text)) else (text, "")
+    return {"kind": "stored_sentence", "facts": {"text": shown, "key": key, "items": named}}

@@ -1,0 +1,57 @@
+"""Keeps users' text as text, and puts lists and counts into words."""
+
+import html
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from os.path import commonprefix
+
+# Streamlit turns these into emoji, links and arrows even when they are escaped.
+REWRITTEN = re.compile(r"(?<=:)(?=\S)|(?<=www)(?=\.)|(?<=@)(?=\w)|(?<=[-<>~])(?=[->=])", re.IGNORECASE)
+
+
+def markdown_safe(text: str) -> str:
+    """The text escaped for labels, headings and messages, all of which render Markdown."""
+    joined = REWRITTEN.sub("\N{WORD JOINER}", " ".join(text.split()))
+    return re.sub(r"^\d+(?=[.)])|(?=[\\`*_\[\]<>&$~|#])|^(?=[-+])", r"\g<0>\\", joined)
+
+
+def plotly_safe(text: str, longest: int = 200) -> str:
+    """The text escaped for titles, ticks and hover text, all of which read HTML tags."""
+    return html.escape(shortened(text, longest), quote=False)
+
+
+def file_name(*parts: str, suffix: str) -> str:
+    """Each part is cut on its own, so that a long one can't push out the rest."""
+    words = re.findall(r"[^\W_]+", " ".join(shortened(part, 48) for part in parts))
+    return f"{'-'.join(words) or 'review'}{suffix}"
+
+
+def shortened(text: str, longest: int) -> str:
+    """Cut in the middle, since long names often differ only at the end."""
+    half = (longest - 1) // 2
+    return text if len(text) <= longest else f"{text[:half]}…{text[-half:]}"
+
+
+def told_apart(names: Iterable[str], longest: int) -> dict[str, str]:
+    """Each name cut to about `longest` characters: its start, and where it parts from the others."""
+    short = {name: name for name in names}
+    forks = {"", *(commonprefix(pair) for pair in pairwise(sorted(short)))}  # noqa: RUF071
+    for name in [name for name in short if len(name) > longest]:
+        own = [at for at in range(len(name) + 1) if name[:at] in forks]
+        # What follows a fork tells more than what leads up to it.
+        distance = [min(max(at - fork, 2 * (fork - at)) for fork in own) for at in range(len(name))]
+        kept = set(sorted(range(len(name)), key=distance.__getitem__)[: longest - len(own)] + own)
+        short[name] = re.sub("…+", "…", "".join(each if at in kept else "…" for at, each in enumerate(name)))
+    uses = Counter(short.values())
+    return {name: cut if uses[cut] == 1 else name for name, cut in short.items()}
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: Sequence[str], most: int = 12) -> str:
+    shown = [*names[:most], f"{len(names) - most:,} more"] if len(names) > most + 1 else list(names)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

@@ -1,0 +1,132 @@
+"""The simulations' results, in plain words and readable tables."""
+
+import math
+
+import pandas as pd
+
+from difcore.methods import METHOD_NAMES, METHODS, NONUNIFORM
+from difcore.simulation.outcome import VERDICT
+from difcore.simulation.own import Scenario
+from difcore.simulation.trust import MAX_SMALLER, NotModelled, Trust, trust_of
+from difcore.stats.analysis import Comparison
+from pages.text.numbers import DASH, decimal, percent
+
+METHOD_WORDS = METHOD_NAMES | {NONUNIFORM.name: "Non-uniform test", VERDICT: "Final flags"}
+RATES = {
+    "power": ("Power", "The share of the items with DIF that a method catches."),
+    "type_1_error": ("Type I error", "The share of the items without DIF that a method flags all the same."),
+}
+BARS = "A thin bar is the 95% Monte Carlo interval: how far a figure could move with another seed."
+
+
+def trust_sentence(comparison: Comparison) -> str:
+    """How far to trust the flags. The first call for a comparison simulates for about a second."""
+    trust = trust_of(comparison)
+    if isinstance(trust, NotModelled):
+        return (
+            f"This test {trust.reason}. The simulation does not model tests of that kind, so it gives no "
+            "figure for false flags or missed DIF."
+        )
+    sizes = " (with groups cut to {:,} and {:,})".format(*trust.sizes) if trust.capped else ""
+    return (
+        f"In simulated tests like this one{sizes}, {_false_flags(trust)} when no item has DIF. "
+        f"Moderate DIF is caught {chance(trust.moderate)} of the time, and large DIF {chance(trust.large)}. "
+        f"{_size_needed(trust)}"
+    )
+
+
+def trust_figures(trust: Trust) -> list[tuple[str, str, str]]:
+    """Each figure's label, value and meaning."""
+    needed = "out of reach" if trust.size_needed is None else f"about {trust.size_needed:,}"
+    return [
+        (
+            "False flags",
+            f"about {round(trust.false_flags)}" if round(trust.false_flags) else "usually none",
+            f"How many of {trust.items} items without DIF get flagged all the same.",
+        ),
+        ("Moderate DIF caught", chance(trust.moderate), "An item that is half an SD harder for one group."),
+        ("Large DIF caught", chance(trust.large), "An item that is a whole SD harder for one group."),
+        ("Group size needed", needed, "In each group, to catch moderate DIF four times in five."),
+    ]
+
+
+def trust_basis(trust: Trust) -> str:
+    return (
+        f"The simulated tests have groups of {trust.sizes[0]:,} and {trust.sizes[1]:,}, a gap in ability of "
+        f"{abs(trust.ability_gap):.1f} SD, and items as hard and as discriminating as yours. An SD is the "
+        "usual spread of ability: half an SD parts the average examinee from one who outdoes 69 in 100. "
+        "Real tests are less tidy than simulated ones, so take the figures as a guide."
+    )
+
+
+def chance(power: float) -> str:
+    """The power to the nearest 5%, which is as much as the check can tell."""
+    if not 0.025 < power < 0.975:
+        return "over 95%" if power > 0.5 else "under 5%"
+    return f"about {round(power * 20) * 5}%"
+
+
+def _false_flags(trust: Trust) -> str:
+    count = round(trust.false_flags)
+    if count:
+        return f"about {count} of the {trust.items} items {'is' if count == 1 else 'are'} falsely flagged"
+    return f"usually none of the {trust.items} items is falsely flagged"
+
+
+def _size_needed(trust: Trust) -> str:
+    if trust.size_needed is None:
+        return (
+            f"Even {MAX_SMALLER:,} examinees in each group would not catch moderate DIF four times in five."
+        )
+    why = " On this test moderate DIF lies close to the cut-offs, so more examinees help only slowly."
+    return (
+        f"Catching moderate DIF four times in five takes about {trust.size_needed:,} examinees in each group."
+    ) + (why if trust.size_needed > 1500 else "")
+
+
+def paper_table(table: pd.DataFrame, rate: str) -> pd.DataFrame:
+    """A row for each condition, with our rate and the paper's for each method."""
+    by_method = {each.short: table[table["method"] == name].reset_index() for name, each in METHODS.items()}
+    first = next(iter(by_method.values()))
+    columns = {
+        "Moderate + large items": [
+            f"{a} + {b}" for a, b in zip(first["moderate"], first["large"], strict=True)
+        ],
+        "Per group": [f"{size:,}" for size in first["n_per_group"]],
+        "Gap (SD)": [decimal(mean, 1) for mean in first["focal_mean"]],
+    }
+    for name, rows in by_method.items():
+        columns[f"{name}, ours"] = _with_intervals(rows, rate)
+        columns[f"{name}, paper"] = [percent(value, 1) for value in rows[f"{rate}_published"]]
+    return pd.DataFrame(columns)
+
+
+def own_table(rates: pd.DataFrame) -> pd.DataFrame:
+    columns = {
+        "Settings": rates["settings"].mask(rates["settings"].duplicated(), ""),
+        "Flags of": rates["method"].map(METHOD_WORDS),
+        "False flags (Type I error)": _with_intervals(rates, "type_1_error"),
+        "DIF items caught (power)": _with_intervals(rates, "power"),
+        "Wrong calls per test": rates["wrong_calls"].map(decimal),
+    }
+    return pd.DataFrame(columns)
+
+
+def own_sentence(rates: pd.DataFrame, scenario: Scenario) -> str:
+    verdicts = rates[rates["method"] == VERDICT]
+    best = verdicts.sort_values("wrong_calls", kind="stable").iloc[0]
+    others = verdicts.drop(best.name)
+    clear_lead = len(others) and (others["wrong_calls_low"] > best["wrong_calls_high"]).all()
+    return (
+        f"On tests of {scenario.length} items, {scenario.dif_items} with DIF, "
+        f"the settings “{best['settings']}” "
+        f"make{' the fewest wrong calls:' if clear_lead else ''} {best['false_flags']:.1f} false flags and "
+        f"{best['missed']:.1f} misses per test."
+    ) + (" This run can't tell that from the next best." if len(others) and not clear_lead else "")
+
+
+def _with_intervals(rows: pd.DataFrame, rate: str) -> list[str]:
+    return [
+        DASH if math.isnan(value) else f"{percent(value, 1)} ({100 * low:.1f}–{100 * high:.1f})"
+        for value, low, high in rows[[rate, f"{rate}_low", f"{rate}_high"]].to_numpy()
+    ]

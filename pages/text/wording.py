@@ -1,0 +1,151 @@
+"""Results in plain sentences. A flag is a reason to look, never a finding of bias."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from difcore.methods import METHODS, NONUNIFORM
+from difcore.notes import Note
+from difcore.stats.results import Row
+from pages.review.cases import Case
+from pages.review.errors import DASHBOARD
+from pages.text.numbers import decimal
+from pages.text.plain import counted, listed
+
+CLASS_WORDS = {"": "no estimate", "A": "negligible", "B": "moderate", "C": "large"}
+VERDICT_WORDS = {
+    "flagged": "Flagged",
+    "inconclusive": "Too few examinees to tell",
+    "not analyzed": "Not analyzed",
+    "clear": "Clear",
+}
+SPARED = "Large DIF not ruled out"
+PRESET_NAMES = {"recommended": "Recommended", "papers": "As in the papers", "ets": "ETS"}
+OUTCOME_WORDS = {"keep": "Keep", "revise": "Revise", "remove": "Remove", "defer": "Defer", "undo": "Undone"}
+LETTERS_EXPLAINED = "A is a negligible or unproven difference, B a moderate one, C a large one."
+
+
+def highest_class(row: Row) -> str:
+    return str(max(row[f"{method}_class"] for method in METHODS))
+
+
+def verdict_words(row: Row) -> str:
+    """The verdict. An item that the flag rule spares can be inconclusive with any number of examinees."""
+    spared = row["verdict"] == "inconclusive" and highest_class(row) > "A"
+    return SPARED if spared else VERDICT_WORDS[row["verdict"]]
+
+
+def direction_unclear(row: Row) -> bool:
+    return bool(row["verdict"] == "flagged" and not row["favors"])
+
+
+def summary(case: Case) -> str:
+    comparison, total = case.comparison, len(case.comparison.rows)
+    favors = Counter(comparison.rows[item]["favors"] for item in comparison.flagged)
+    words = Counter(map(verdict_words, comparison.rows.values()))
+    unsure, skipped = words[VERDICT_WORDS["inconclusive"]], words[VERDICT_WORDS["not analyzed"]]
+    items = counted(total, "item")
+    if skipped == total:
+        why = note(case, next(iter(comparison.rows)))
+        return f"None of the {items} could be analyzed for {listed(case.names)}. {why}"
+    if flagged := favors.total():
+        counts = {1: "it is"} if flagged == 1 else {flagged: "all are"}
+        ways = [
+            f"{counts.get(number, number)} "
+            + (f"easier for {case.name_of(label)}" if label else "unclear in direction")
+            for label, number in sorted(favors.items(), key=lambda way: (not way[0], -way[1]))
+        ]
+        sentence = f"{flagged} of {items} {'needs' if flagged == 1 else 'need'} a look: {listed(ways)}"
+    else:
+        sentence = f"None of the {items} is flagged for {listed(case.names)}"
+    others = {
+        "for {} there are too few examinees to tell": unsure,
+        "for {} large DIF is not ruled out": words[SPARED],
+        "{} could not be analyzed": skipped,
+    }
+    rest = [text.format(count) for text, count in others.items() if count]
+    return f"{sentence}; {listed(rest)}." if rest else f"{sentence}."
+
+
+def item_sentence(case: Case, item: str) -> str:
+    row, (reference, focal), both = case.comparison.rows[item], case.names, listed(case.names)
+    inconclusive = row["verdict"] == "inconclusive"
+    if row["verdict"] == "not analyzed":
+        return f"{item} was not analyzed. {note(case, item)}"
+    if row["verdict"] != "flagged" and highest_class(row) > "A":
+        unsure = ", and large DIF is not ruled out" if inconclusive else ""
+        return (
+            f"{item} is not flagged under the chosen rule, though a method sees a gap between {both}{unsure}."
+        )
+    if row["verdict"] != "flagged" and row[f"{NONUNIFORM.name}_class"] > "A":
+        unsure = " There are too few examinees to tell whether it differs overall." if inconclusive else ""
+        return f"{item} is not flagged, but the gap between {both} changes with the score.{unsure}"
+    if inconclusive:
+        return (
+            f"{item} is not flagged, but there are too few examinees to tell whether it differs for {both}."
+        )
+    if row["verdict"] == "clear":
+        return f"{item} is clear: among examinees with the same score, {both} do about as well on it."
+    if not row["severity"]:
+        return f"{item} is flagged because the gap between {both} changes with the score."
+    if direction_unclear(row):
+        return (
+            f"{item} is flagged, but the direction is unclear: the measures disagree on whether it is "
+            f"easier for {reference} or for {focal}."
+        )
+    easier = row["favors"] == case.pair.focal
+    return (
+        f"{item} is {'easier' if easier else 'harder'} for {focal} than for {reference}: "
+        f"among examinees with the same score, {_gap(row, easier)}."
+    )
+
+
+def note(case: Case, item: str) -> str:
+    """Why a method has no estimate for the item, if one has none."""
+    return sentences(case.comparison.item_notes.get(item, ()), **case.sides)
+
+
+def cautions(case: Case) -> str:
+    return sentences(case.comparison.notes, **case.sides)
+
+
+def sentences(notes: Iterable[Note], **facts: object) -> str:
+    return " ".join(DASHBOARD.words(note, **facts) for note in notes)
+
+
+def comparisons(cases: Sequence[Case], most: int) -> str:
+    names = [" and ".join(case.names) for case in cases]
+    return "; ".join(names if len(names) <= most + 1 else [*names[:most], f"{len(names) - most} more"])
+
+
+def net_effect(case: Case) -> str:
+    """Says how far the flagged items' effects add up or cancel out."""
+    bundle, (reference, focal) = case.findings.net_effect, case.names
+    if bundle is None:
+        return ""
+    if not bundle.se > 0:
+        return "The flagged items' net effect on the test score can't be estimated."
+    one = len(bundle.items) == 1
+    opening = "On the test score, the " + (
+        "flagged item" if one else f"{len(bundle.items)} flagged items together"
+    )
+    if bundle.low <= 0 <= bundle.high:
+        return (
+            f"{opening} could favour either group: from {decimal(-bundle.low)} points for {focal} "
+            f"to {decimal(bundle.high)} for {reference}, at equal ability."
+        )
+    ahead, behind = (reference, focal) if bundle.beta > 0 else (focal, reference)
+    least, most = sorted((abs(bundle.low), abs(bundle.high)))
+    return (
+        f"{opening} {'puts' if one else 'put'} {ahead} ahead of {behind} by {decimal(abs(bundle.beta))} "
+        f"points at equal ability (95% interval {decimal(least)} to {decimal(most)})."
+    )
+
+
+def _gap(row: Row, easier: bool) -> str:
+    gap, points = abs(row["std_p_dif"]), row["score_range"]
+    if points > 1:
+        way = "higher" if easier else "lower"
+        return f"their mean is {decimal(gap * points)} points {way}, on a scale {points} points wide"
+    if gap < 0.005:
+        return "the gap is under 1 correct answer in 100"
+    return f"{100 * gap:.0f} {'more' if easier else 'fewer'} in 100 answer it correctly"
