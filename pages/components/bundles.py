@@ -7,7 +7,6 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from difcore.errors import InputError
 from difcore.reading.names import select
 from difcore.reading.side import read_bundles, read_side_table
 from difcore.reading.source import Source
@@ -106,7 +105,7 @@ def _from_table(test: Test) -> None:
     if file is None:
         return
     source = Source(file.name, file.getvalue())
-    try:
+    with state.problems_shown():
         columns = [name for name in read_side_table(source) if name.casefold() != "item"]
         if column := st.selectbox("Group the items by", columns, index=None):
             found = {
@@ -118,8 +117,6 @@ def _from_table(test: Test) -> None:
                 on_click=_save,
                 args=[test, {**test.plan.bundles, **found}],
             )
-    except InputError as error:
-        state.show_problem(error)
 
 
 def _grouped(names: Mapping[str, str]) -> dict[str, tuple[str, ...]]:

@@ -5,7 +5,6 @@ from pathlib import Path
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
-from difcore.errors import InputError
 from pages.components import state
 from pages.text.plain import markdown_safe
 
@@ -24,10 +23,8 @@ def run(page: StreamlitPage) -> None:
         with st.container(key="unsaved", horizontal=True, vertical_alignment="center", wrap=False):
             st.error(markdown_safe(unsaved))
             st.button("Dismiss", on_click=state.dismiss_unsaved)
-    try:
+    with state.problems_shown():
         page.run()
-    except InputError as error:
-        state.show_problem(error)
     if state.unsaved() != unsaved:
         st.rerun()
 

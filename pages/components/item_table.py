@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -51,8 +52,8 @@ def filtered_table(case: Case) -> None:
 def _table(case: Case, items: Sequence[str], sort: str, *, full: bool) -> None:
     """Our own HTML, since st.dataframe sorts out of the page's sight and selects a row on Tab."""
     found = table_of(case, items, full=full)
-    shown = pd.DataFrame({title: [_cell(title, value) for value in found[title].tolist()] for title in found})
-    markup = html.piece("item_table", shown, list(map(short_id, items)), sort, HINTS)
+    rows = {short_id(row["Item"]): list(starmap(_cell, row.items())) for row in found.to_dict("records")}
+    markup = html.piece("item_table", list(found), rows, sort, HINTS)
     table = component("item_table", js=SCRIPT, isolate_styles=False)
     clicked = table(
         key=state.key("items"), data=str(markup), on_item_change=lambda: None, on_sort_change=lambda: None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -95,10 +96,8 @@ def _row(listing: Listing) -> DeltaGenerator:
         if listing.problem:
             widgets.say(DASHBOARD.words(listing.problem), "caution")
         else:
-            changed = (
-                f"last changed {moment(listing.changed)}" if listing.changed else "last change not known"
-            )
-            widgets.say(f"{_decided(listing)} · {changed}", "aside")
+            changed = moment(listing.changed) if listing.changed else "at an unknown time"
+            widgets.say(f"{_decided(listing)} · last changed {changed}", "aside")
         widgets.say(_origin(listing), "aside")
     return row
 
@@ -127,21 +126,17 @@ def _delete(listing: Listing) -> None:
         else:
             about = listing.title if listing.problem else f"{listing.title} ({_decided(listing)})"
             widgets.say(f"Delete {about}? You can restore it for {library.KEPT.days} days.")
-        st.button(
-            action, key=f"delete-{listing.id}", on_click=library.delete, args=[listing.id], type="primary"
-        )
+        _button(action, library.delete, listing, type="primary")
 
 
 def _restore_or_erase(listing: Listing) -> None:
     assert listing.deleted
-    st.button("Restore", key=f"restore-{listing.id}", on_click=library.restore, args=[listing.id])
+    _button("Restore", library.restore, listing)
     with st.popover("Erase now", type="tertiary", key=f"ask-erase-{listing.id}"):
         until = moment(listing.deleted + library.KEPT)
         widgets.say(f"It is kept until {until}. Erase it now? This can't be undone.")
-        st.button(
-            "Erase for good",
-            key=f"erase-{listing.id}",
-            on_click=library.erase,
-            args=[listing.id],
-            type="primary",
-        )
+        _button("Erase for good", library.erase, listing, type="primary")
+
+
+def _button(label: str, act: Callable[[str], None], listing: Listing, **look: Any) -> None:
+    st.button(label, key=f"{act.__name__}-{listing.id}", on_click=act, args=[listing.id], **look)

@@ -7,7 +7,8 @@ difcore is imported where it is used, so that the first page does not wait for p
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, cast
@@ -40,18 +41,23 @@ def refresh(page: str) -> None:
         _enter(asked)
     st.session_state.page = page
     if place().review:
-        try:
-            with st.spinner("Opening the review…", show_time=True):
+        with problems_shown(), st.spinner("Opening the review…", show_time=True):
+            try:
                 st.session_state.review = _load(place().review)
-        except InputError as error:
-            show_problem(error)
-            if review() is None or error.problem.kind in ("gone", "deleted"):
-                close()
+            except InputError as error:
+                if review() is None or error.problem.kind in ("gone", "deleted"):
+                    close()
+                raise
     move()
 
 
-def show_problem(error: InputError) -> None:
-    st.error(markdown_safe(DASHBOARD.words(error.problem)))
+@contextmanager
+def problems_shown() -> Iterator[None]:
+    """Ends the block at a problem, and shows that in the dashboard's words."""
+    try:
+        yield
+    except InputError as error:
+        st.error(markdown_safe(DASHBOARD.words(error.problem)))
 
 
 def review() -> Review | None:
@@ -91,18 +97,17 @@ def change(edit: Callable[[Review], Review]) -> bool:
         renamed, name = edited.recorder != name, edited.recorder
         return edited if renamed else replace(edited, recorder=stored.recorder)
 
-    try:
-        after = _file(library.path_of(place().review)).update(before, signed)
-    except NotSavedError as error:
-        st.session_state.unsaved = str(error)
-        return False
-    except InputError as error:
-        show_problem(error)
-        return False
-    st.session_state.update(review=after, recorder=name)
-    if (changes := verdict_changes(before, after)) is not None:
-        st.session_state.changes = changes
-    return True
+    with problems_shown():
+        try:
+            after = _file(library.path_of(place().review)).update(before, signed)
+        except NotSavedError as error:
+            st.session_state.unsaved = str(error)
+            return False
+        st.session_state.update(review=after, recorder=name)
+        if (changes := verdict_changes(before, after)) is not None:
+            st.session_state.changes = changes
+        return True
+    return False
 
 
 def unsaved() -> str:
@@ -153,10 +158,14 @@ def open_example() -> None:
 
 
 def open_review(review_id: str) -> None:
-    try:
+    with problems_shown():
         _switch_to(review_id)
-    except InputError as error:
-        show_problem(error)
+
+
+def _switch_to(review_id: str) -> None:
+    opened = _load(review_id)
+    _enter(Place(review_id))
+    st.session_state.review = opened
 
 
 def close() -> None:
@@ -243,20 +252,11 @@ def _analyzed(review: Review) -> Review:
 
 
 def _open_new(fill: Callable[[Path], object]) -> bool:
-    try:
-        with library.new_file() as path:
-            fill(path)
-            _switch_to(path.stem)
-    except InputError as error:
-        show_problem(error)
-        return False
-    return True
-
-
-def _switch_to(review_id: str) -> None:
-    opened = _load(review_id)
-    _enter(Place(review_id))
-    st.session_state.review = opened
+    with problems_shown(), library.new_file() as path:
+        fill(path)
+        _switch_to(path.stem)
+        return True
+    return False
 
 
 def _enter(new: Place) -> None:

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -66,6 +67,7 @@ def letters(case: Case, item: str) -> Markup:
     return piece("letters", {method.short: row[f"{method.name}_class"] for method in methods})
 
 
+@cache
 def letter(value: str) -> Markup:
     return piece("letter", value)
 

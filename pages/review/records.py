@@ -70,14 +70,7 @@ RESPONSES = _record(
 # The results, which a reviewer's copy holds in place of the responses
 BUNDLE = _record(name=str, items=TEXTS, beta=float, se=float, low=float, high=float, p=float)
 COUNTS = _record(
-    people=ARRAY,
-    weight=ARRAY,
-    forms=ARRAY,
-    score=ARRAY,
-    anchor=ARRAY,
-    lowest=ARRAY,
-    ranges=ARRAY,
-    seen=ARRAY,
+    **dict.fromkeys(("people", "weight", "forms", "score", "anchor", "lowest", "ranges", "seen"), ARRAY),
     outside=bool,
 )
 RUN = _record(

@@ -31,7 +31,7 @@ def test_msatb_from_upload_to_download(page, shared):
     load(page, shared / "data" / "msatb.csv", reference="0", names={"0": "men", "1": "women"})
     visit(page, "Flagged items")
     first_row = page.locator(".item-table tbody tr").first.locator("td")
-    expect(first_row).to_contain_text(["Item49", "Flagged", "B", "B", "C", "women"])
+    expect(first_row).to_have_text(["Item49", "Flagged", "B", "B", "C", "women", "6"])
     with page.expect_download() as download:
         page.get_by_test_id("stDownloadButton").get_by_text("CSV").click()
     assert pd.read_csv(download.value.path()).loc[0, ["item", "favors"]].tolist() == ["Item49", "women"]

@@ -94,6 +94,7 @@ def test_filters(label, value, expected):
 def test_next_follows_the_filter_and_the_sort(sort, expected):
     app = open_page("flagged", example_review(), verdicts="flagged", sort=sort, item=short_id(expected[0]))
     assert shown_items(app) == expected
+    assert ["Q7", "Flagged", "C", "C", "C", "English", "21"] in shown_table(app)
     go(app, "item")
     for item in expected[1:]:
         widget(app.button, "Next").click().run()

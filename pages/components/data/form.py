@@ -66,9 +66,9 @@ def show(job: Job) -> None:
     try:
         tables, recipe = _read(job, slots)
         _choose(job, tables, recipe, slots)
-    except InputError as error:
-        with slots.end:
-            state.show_problem(error)
+    except InputError:
+        with slots.end, state.problems_shown():
+            raise
     with file:
         jobs.uploader("Add a file for another group", job, adding=True)
 

@@ -6,7 +6,6 @@ from typing import Any
 
 import streamlit as st
 
-from difcore.errors import InputError
 from pages.components import content_loader, overview, reviews, state, widgets
 from pages.components.data import group_choices
 from pages.components.data import job as jobs
@@ -28,11 +27,8 @@ def show(review: Review) -> None:
             state.go("flagged")
         if not review.is_copy:
             _actions(review, test)
-    with st.expander("Names and comparisons", key=state.key("comparisons")):
-        try:
-            _comparisons(test)
-        except InputError as error:
-            state.show_problem(error)
+    with st.expander("Names and comparisons", key=state.key("comparisons")), state.problems_shown():
+        _comparisons(test)
     content_loader.item_content(test)
 
 
