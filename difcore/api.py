@@ -71,7 +71,8 @@ def analyze(
     each, and `focal` maps a column to its groups. The other keywords are the flags of `dif-review analyze`,
     which docs/command.md describes. A problem with the input raises `difcore.InputError`.
     """
-    recipe = _recipe({name: value for name, value in locals().items() if value is not None})
+    keywords = dict(locals())  # most are fields of Recipe
+    recipe = _recipe({name: value for name, value in keywords.items() if value is not None})
     if settings is not None and not isinstance(settings, Settings):
         raise InputError("not_settings")
     tables = load(data, recipe)
@@ -93,10 +94,11 @@ def _recipe(keywords: dict[str, Any]) -> Recipe:
     if "layout" in keywords:
         chosen["layout"] = side.read_layout(keywords["layout"])
     if "item_map" in keywords:
-        chosen["item_map"], form = side.read_item_map(keywords["item_map"])
-        chosen["form"] = keywords.get("form") or form
+        chosen["item_map"], chosen["form"] = side.read_item_map(keywords["item_map"])
     for name in CODES.values():
         chosen[name] = tuple(code for text in _texts(keywords.get(name)) for code in _codes(text))
+    chosen["cut"] = {name: _cuts(name, points) for name, points in dict(keywords.get("cut", {})).items()}
+    chosen["form"] = keywords.get("form") or chosen.get("form")
     chosen["group"] = tuple(dict.fromkeys(_texts(keywords.get("group"))))
     for each in fields(Recipe):
         if each.name in keywords and each.name not in chosen:
@@ -108,9 +110,7 @@ def _recipe(keywords: dict[str, Any]) -> Recipe:
 
 def _typed(value: Any, kind: Any, name: str) -> Any:
     if get_origin(kind) is Mapping:
-        return {cells.trim(key): _typed(inner, get_args(kind)[1], name) for key, inner in value.items()}
-    if kind == tuple[float, ...]:
-        return tuple(_typed(text, float | None, name) for text in _texts(value) or [""])
+        return {cells.trim(key): _typed(inner, get_args(kind)[1], name) for key, inner in dict(value).items()}
     if kind in (int | None, float | None):
         number, whole = cells.number(cells.answer(cells.trim(value))), kind == int | None
         if number is None or (whole and not number.is_integer()):
@@ -118,6 +118,13 @@ def _typed(value: Any, kind: Any, name: str) -> Any:
         return int(number) if whole else number
     converters: dict[Any, Callable[[Any], Any]] = {Spec: _spec, Texts: _texts, str: cells.trim}
     return converters[kind](value) if kind in converters else value
+
+
+def _cuts(column: str, points: object) -> tuple[float, ...]:
+    values = [cells.number(text) for text in _texts(points)]
+    if not values or None in values:
+        raise InputError("no_cuts", column=column)
+    return tuple(value or 0.0 for value in values)
 
 
 def _require_group_columns(named: Iterable[str], groups: Sequence[str], choice: str) -> None:

@@ -11,7 +11,7 @@ FORMULA = re.compile(r"(?![+-]?\d+(\.\d+)?$)\s*[=+\-@]|[\t\r]")
 
 
 def to_csv(frame: pd.DataFrame) -> str:
-    """At full precision, with an apostrophe before any text that a spreadsheet would run."""
+    """The table at full precision, with an apostrophe before any text that a spreadsheet would run."""
     guarded = frame.copy(deep=False)
     for name in frame.select_dtypes(exclude=["number", "bool"]).columns:
         if risky := {value: safe for value in frame[name].unique() if (safe := _guard(value)) is not value}:

@@ -22,6 +22,10 @@ item_text = not st.toggle(
 )
 
 
+def named(entry: meeting.Entry) -> str:
+    return review.qualified(entry.test, entry.item)
+
+
 def download(label: str, build: Callable[..., str], *, primary: bool = False) -> None:
     name = file_name(review.title, label, "" if item_text else "without item text", suffix=".html")
     data = state.at_click(partial(build, item_text=item_text))
@@ -38,7 +42,7 @@ def the_packet() -> None:
         )
     else:
         widgets.say("No item is on the agenda, so the packet is one page of results.")
-    if item_text and (bare := [entry.item for entry in entries if not has_content(entry.test, entry.item)]):
+    if item_text and (bare := [named(entry) for entry in entries if not has_content(entry.test, entry.item)]):
         widgets.say(f"There is no content for {listed(bare, 6)}. Load it on the Data page.", "caution")
     download("Packet", packet.packet, primary=True)
 
@@ -56,7 +60,7 @@ def the_packet() -> None:
 
 def the_minutes() -> None:
     record = minutes.minutes_of(review)
-    still_open = [minute.entry.item for minute in record if minute.why_open]
+    still_open = [named(minute.entry) for minute in record if minute.why_open]
     st.subheader("After the meeting", anchor=False)
     if review.finalized:
         since = len(minutes.amendments(review))
@@ -74,12 +78,12 @@ def the_minutes() -> None:
         if still_open:
             widgets.say(f"Still open: {listed(still_open, 8)}.", "aside")
     entries = meeting.agenda(review)
-    if outdated := [entry.item for entry in entries if entry.outdated]:
+    if outdated := [named(entry) for entry in entries if entry.outdated]:
         widgets.say(
             f"Decided on earlier results: {listed(outdated, 8)}. Look at them again in the meeting.",
             "caution",
         )
-    if unrecorded := [entry.item for entry in entries if entry.unrecorded]:
+    if unrecorded := [named(entry) for entry in entries if entry.unrecorded]:
         widgets.say(
             f"The grounds typed for {listed(unrecorded, 8)} changed after the decision, "
             "and are not in the minutes. "

@@ -21,7 +21,7 @@ SOURCE = [
     path.read_text("utf-8") for name in ("difcore", "pages") for path in (CHECKOUT / name).rglob("*.py")
 ]
 MESSAGES = messages(*COMMAND.files, *DASHBOARD.files)
-MAKERS = {"Note", "InputError", "CommandError", "ReviewError", "NotSavedError"}
+MAKERS = {"Note", "InputError", "CommandError", "ReviewError", "FileError"}
 
 
 def test_each_note_is_given_the_facts_that_its_sentence_needs():

@@ -3,10 +3,11 @@
 import gc
 import sys
 from argparse import ArgumentParser
+from collections.abc import Mapping
 from dataclasses import Field, fields
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, get_origin
 
 from difcore.cli.arguments import (
     COMMAND,
@@ -22,6 +23,12 @@ from difcore.cli.arguments import (
 from difcore.reading.recipe import Recipe, Texts
 
 _SLOW_BYTES = 50_000_000
+_PARSING: dict[str, dict[str, Any]] = {
+    "group": {"action": "append", "required": True},
+    "merge": {"action": "append", "nargs": 3, "metavar": ("COLUMN", "GROUP", "VALUES")},
+    "long": {"type": commas},
+    "key_in_order": {},
+}
 # Each section of the help starts at this field of Recipe.
 _SECTIONS = {
     "items": "items and groups",
@@ -132,14 +139,10 @@ def _parser() -> ArgumentParser:
 
 
 def _parsing(choice: Field[Any]) -> dict[str, Any]:
-    """How a flag's text is taken, by what it stands for."""
-    metavar = choice.metadata.get("metavar", "")
-    if metavar == "FILE":
+    """What argparse is to do with a flag's text. `_keywords` and `difcore.analyze` do the rest."""
+    if choice.name in _PARSING:
+        return _PARSING[choice.name]
+    if choice.metadata.get("metavar") == "FILE":
         return {"type": Path}
-    if "," in metavar:
-        return {"type": commas}
-    if " " in metavar:
-        return {"action": "append", "nargs": len(metavar.split()), "metavar": tuple(metavar.split())}
-    if "=" in metavar or (choice.type == Texts and metavar != "ANSWERS"):
-        return {"action": "append", "required": choice.name == "group"}
-    return {}
+    repeated = choice.type == Texts or get_origin(choice.type) is Mapping
+    return {"action": "append"} if repeated else {}

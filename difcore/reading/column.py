@@ -28,7 +28,7 @@ class Column:
 
     @classmethod
     def of(cls, values: Any, codes: NDArray[Any]) -> Self:
-        """From any values and codes; values that no row holds are dropped."""
+        """A column of any values and codes; values that no row holds are dropped."""
         values = pa.array(values, pa.large_string()) if isinstance(values, list) else values
         column = cls(values, codes.astype(np.min_scalar_type(max(len(values) - 1, 0)), copy=False))
         return column._without_unused()
@@ -101,7 +101,7 @@ def stack(columns: Sequence[Column]) -> Column:
 
 
 def from_array(array: Any) -> Column:
-    """From a NumPy or pandas array."""
+    """The column of a NumPy or pandas array."""
     if isinstance(array, np.ndarray) and len(array) and (column := _from_small_numbers(array)):
         return column
     try:
@@ -117,7 +117,7 @@ def from_array(array: Any) -> Column:
 
 
 def _from_small_numbers(array: NDArray[Any]) -> Column | None:
-    """Whole numbers from 0 up are their own codes, which spares hashing them."""
+    """The column of small whole numbers, which are their own codes; None for any other array."""
     if array.dtype.kind in "iu" and 0 <= (top := int(np.bitwise_or.reduce(array))) < 256:
         return Column(np.arange(top + 1), array.astype(np.uint8))._without_unused()
     if array.dtype.kind == "f" and np.fmin.reduce(array) >= 0 and (most := np.fmax.reduce(array)) < 254:
@@ -128,7 +128,7 @@ def _from_small_numbers(array: NDArray[Any]) -> Column | None:
 
 
 def from_arrow(array: Any) -> Column:
-    """From an Arrow ChunkedArray."""
+    """The column of an Arrow ChunkedArray."""
     if pa.types.is_integer(array.type) or pa.types.is_floating(array.type):
         return from_array(array.to_numpy())
     if array.type == pa.binary(1) and len(array):
@@ -144,7 +144,7 @@ def from_arrow(array: Any) -> Column:
 
 
 def _from_characters(array: Any) -> Column:
-    """Single bytes are their own codes, too."""
+    """The column of single bytes, which are their own codes."""
     codes = np.frombuffer(array.buffers()[1], np.uint8, len(array), array.offset)
     if array.null_count:
         # An empty cell takes the code just past the others.

@@ -38,8 +38,8 @@ class Recipe:
         "COLUMN GROUP VALUES", "Merge values", "Makes one group of comma-separated values.", {}
     )
     cut: Mapping[str, tuple[float, ...]] = _takes("COLUMN=NUMBERS", "Cut into groups", "As in age=65.", {})
-    leave_out: Mapping[str, Texts] = _takes("COLUMN=VALUE", "Leave out", "The rows with this value.", {})
-    keep_only: Mapping[str, Texts] = _takes("COLUMN=VALUE", "Keep only", "The rows with this value.", {})
+    leave_out: Mapping[str, Texts] = _takes("COLUMN=VALUE", "Leave out", "Drops rows by a value.", {})
+    keep_only: Mapping[str, Texts] = _takes("COLUMN=VALUE", "Keep only", "Drops all other rows.", {})
 
     key: Mapping[str, str] = _takes(
         "FILE", "Answer key", "The columns item and key, or one row under the items' names.", {}, secret=True
@@ -51,8 +51,8 @@ class Recipe:
     scored: Spec = _takes(
         "SPEC", "They are scores as they stand", "These items' odd values are no codes.", ()
     )
-    blank: Meaning | None = _takes("", "An empty cell", "What it means.", choices=MEANINGS)
-    no_row: Meaning | None = _takes("", "A missing row", "What it means in a long file.", choices=MEANINGS)
+    blank: Meaning | None = _takes("", "An empty cell", "Says what one means.", choices=MEANINGS)
+    no_row: Meaning | None = _takes("", "A missing row", "The same, in a long file.", choices=MEANINGS)
     omitted: Texts = _takes("CODE", MEANINGS["omitted"], "A code, or several, as in 9,99.", ())
     not_reached: Texts = _takes("CODE", MEANINGS["not-reached"], "A code, or several.", ())
     not_presented: Texts = _takes("CODE", MEANINGS["not-presented"], "A code, or several.", ())
@@ -61,7 +61,7 @@ class Recipe:
     )
 
     weight: str | None = _takes("COLUMN", "Sampling weights", "")
-    match: str | None = _takes("COLUMN", "Match examinees on", "An outside score.")
+    match: str | None = _takes("COLUMN", "Match examinees on", "Names an outside score.")
     match_reliability: float | None = _takes("R", "Reliability of that score", "1 takes it as it is.")
 
     sheet: str | None = _takes("NAME", "Sheet", "Default: a workbook's first.")

@@ -24,7 +24,7 @@ def read_side_table(file: Side, sheet: str | None = None) -> dict[str, list[str]
 
 
 def read_key(file: Side) -> dict[str, str] | tuple[str, ...]:
-    """From the columns item and key, or one row under the items' names. A lone string is a key in order."""
+    """The key by item, from the columns item and key or from one row; or in order, from a lone string."""
     table = _table(file)
     item = _find(table, "item", "question", "name", "item id", "item_id", "itemid", "item name")
     key = _find(table, "key", "answer", "correct answer", "answer key", "correct", "correct response")

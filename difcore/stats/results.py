@@ -28,13 +28,14 @@ def results_table(items: tuple[str, ...], pair: Pair, purified: Purified, settin
     def statistics(*names: str) -> dict[str, Any]:
         return {name: np.where(enough, found.get(name, np.nan), np.nan) for name in names}
 
+    favored = {0: "", 1: pair.focal, -1: pair.reference}
     columns: dict[str, Any] = {
         "item": list(items),
         **{name: [label] * len(items) for name, label in vars(pair).items()},
         "n_reference": counts.seen[:, 0],
         "n_focal": counts.seen[:, 1],
         "verdict": [VERDICTS[verdict] for verdict in ruling.verdict[0]],
-        "favors": [("", pair.focal, pair.reference)[direction] for direction in ruling.direction[0]],
+        "favors": [favored[direction] for direction in ruling.direction[0]],
         "in_matching_score": counts.anchor[0],
         **statistics("std_p_dif"),
     }

@@ -61,6 +61,6 @@ def _several(review: Review, name: str, sheets: Callable[[Review], dict[str, pd.
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if others:
             st.subheader("Across all comparisons", anchor=False)
-        about = (review.title, "all comparisons") if others else first.file_name
+        about = (review.title, "all comparisons") if others else widgets.download_name(first)
         widgets.downloads(state.at_click(sheets), *about, name)
     return bool(others)

@@ -16,6 +16,7 @@ from pages.components import state, widgets
 from pages.components.place import case_id
 from pages.figures.overview import bundle_effects
 from pages.review.cases import Case
+from pages.review.errors import ReviewError
 from pages.review.model import Test
 from pages.text.numbers import DASH, decimal, p_value
 from pages.text.plain import counted, markdown_safe, told_apart
@@ -38,7 +39,7 @@ def results(case: Case) -> None:
             "Bundles get no letter: no cut-offs are published."
         )
         sheets = state.case_at_click(case, lambda latest: {"Bundles": Analysis((latest.comparison,)).bundles})
-        widgets.downloads(sheets, *case.file_name, "bundles")
+        widgets.downloads(sheets, *widgets.download_name(case), "bundles")
 
 
 def _estimate(case: Case, bundle: Bundle) -> dict[str, str]:
@@ -63,8 +64,11 @@ def editor(test: Test) -> None:
         row.multiselect("Its items", **widgets.among(test.source.items, 18), key=items)
         row.form_submit_button(
             "Add the bundle",
-            on_click=lambda: _add(test, st.session_state[name].strip(), st.session_state[items]),
+            on_click=state.at_control(
+                name, lambda: _add(test, st.session_state[name].strip(), st.session_state[items])
+            ),
         )
+    state.show_refusal(name)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for label, found in _from_content(test).items():
             st.button(f"One bundle per {label}", on_click=_save, args=[test, {**test.plan.bundles, **found}])
@@ -133,11 +137,10 @@ def _keep(test: Test, names: list[str]) -> None:
 
 def _add(test: Test, name: str, items: list[str]) -> None:
     if not name or not items:
-        st.error("Give the bundle a name and at least one item.")
-    elif name in test.plan.bundles:
-        st.error("There is a bundle of that name already. Remove it first, or choose another name.")
-    else:
-        _save(test, {**test.plan.bundles, name: tuple(items)})
+        raise ReviewError("bundle_incomplete")
+    if name in test.plan.bundles:
+        raise ReviewError("bundle_name_taken")
+    _save(test, {**test.plan.bundles, name: tuple(items)})
 
 
 def _save(test: Test, bundles: Mapping[str, tuple[str, ...]]) -> None:

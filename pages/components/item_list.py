@@ -1,15 +1,16 @@
 """The items of a comparison as the user's place filters and sorts them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
 from difcore.methods import CLASSED, NONUNIFORM
 from difcore.stats.results import Row
-from pages.components.place import Place
+from pages.components.place import Place, short_id
 from pages.review.cases import Case
+from pages.text.plain import told_apart
 from pages.text.wording import VERDICT_WORDS, direction_unclear, highest_class, note, verdict_words
 
 UNFILTERED: dict[str, Any] = {"name": "", "verdicts": (), "classes": (), "flagged_by": (), "easier_for": ()}
@@ -29,7 +30,7 @@ def filters(case: Case) -> dict[str, tuple[str, dict[str, str]]]:
         "verdicts": ("Verdict", VERDICT_WORDS),
         "classes": ("Highest class", {letter: letter for letter in "CBA"}),
         "flagged_by": ("Flagged by", {each.name: each.title for each in case.comparison.settings.classed}),
-        "easier_for": ("Easier for", {**case.sides, "unclear": "Direction unclear"}),
+        "easier_for": ("Easier for", {_side(case, label): name for label, name in _easier_for(case).items()}),
     }
 
 
@@ -58,14 +59,15 @@ def listed_items(case: Case, place: Place) -> list[str]:
     return [items[at] for at in column.sort_values(ascending=title == place.sort, kind="stable").index]
 
 
-def order_in_words(place: Place) -> str:
-    return f"by {place.sort.removeprefix('-')}" if place.sort else "worst first"
+def order_in_words(case: Case, items: Sequence[str], place: Place) -> str:
+    title = place.sort.removeprefix("-")
+    return f"by {title}" if title and title in table_of(case, items, full=True) else "worst first"
 
 
 def table_of(case: Case, items: Sequence[str], *, full: bool) -> pd.DataFrame:
     """The table's columns by title, without those that say nothing."""
-    comparison = case.comparison
-    table = pd.DataFrame([_plain(case, comparison.rows[item]) for item in items])
+    comparison, sides = case.comparison, _easier_for(case)
+    table = pd.DataFrame([_plain(case, comparison.rows[item], sides) for item in items])
     if table.empty:
         return table
     silent = [name for name in ("Note", NONUNIFORM.short) if not table[name].any()]
@@ -85,25 +87,35 @@ def table_of(case: Case, items: Sequence[str], *, full: bool) -> pd.DataFrame:
     return table.join(rows.filter(list(titles)).dropna(axis=1, how="all").rename(columns=titles))
 
 
+def _side(case: Case, label: str) -> str:
+    """A group's id, so that a filter on it does not pass to another comparison's group."""
+    return short_id(case.pair.group, label) if label else "unclear"
+
+
+def _easier_for(case: Case) -> dict[str, str]:
+    short = told_apart(case.names, 24)
+    names = {label: short[case.name_of(label)] for label in (case.pair.reference, case.pair.focal)}
+    return names | {"": "Direction unclear"}
+
+
 def _traits(case: Case, row: Row) -> dict[str, set[str]]:
-    side = {case.pair.reference: "reference", case.pair.focal: "focal"}.get(row["favors"], "unclear")
     return {
         "verdicts": {row["verdict"]},
         "classes": {highest_class(row)},
         "flagged_by": {name for name in CLASSED if row[f"{name}_class"] > "A"},
-        "easier_for": {side} if row["verdict"] == "flagged" else set(),
+        "easier_for": {_side(case, row["favors"])} if row["verdict"] == "flagged" else set(),
     }
 
 
-def _plain(case: Case, row: Row) -> dict[str, Any]:
+def _plain(case: Case, row: Row, sides: Mapping[str, str]) -> dict[str, Any]:
     unclear = direction_unclear(row)
     return {
         "Item": row["item"],
         "Verdict": verdict_words(row),
         **{method.short: row[f"{method.name}_class"] for method in case.comparison.settings.running},
-        "Easier for": "Direction unclear" if unclear else case.name_of(row["favors"]),
+        "Easier for": sides[row["favors"]] if row["verdict"] == "flagged" else "",
         GAP: math.nan if unclear else 100 * abs(row["std_p_dif"]),
         NONUNIFORM.short: row[f"{NONUNIFORM.name}_class"].strip("A"),
-        "Seen by": f"{row['n_reference']:,} and {row['n_focal']:,}",
+        "Seen by": (row["n_reference"], row["n_focal"]),
         "Note": note(case, row["item"]),
     }

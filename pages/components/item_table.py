@@ -36,12 +36,14 @@ def filtered_table(case: Case) -> None:
         _filters(case, place)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.caption(
-            f"{len(items)} of {len(case.comparison.rows)} items, {order_in_words(place)}. "
+            f"{len(items)} of {len(case.comparison.rows)} items, {order_in_words(case, items, place)}. "
             "Click one to open it, or a heading to sort.  \n"
             f"{LETTERS_EXPLAINED} A flag is a reason to look, not a finding of bias."
         )
         full = st.toggle("Full statistics", key=state.key("full statistics"), persist_state="session")
-        widgets.downloads(state.case_at_click(case, partial(_sheets, place)), *case.file_name, "items")
+        widgets.downloads(
+            state.case_at_click(case, partial(_sheets, place)), *widgets.download_name(case), "items"
+        )
     with table:
         if items:
             _table(case, items, place.sort, full=full)
@@ -61,13 +63,16 @@ def _table(case: Case, items: Sequence[str], sort: str, *, full: bool) -> None:
     if clicked.item:
         state.go("item", item=clicked.item, view="")
     if title := clicked.sort:
-        state.move(sort={title: f"-{title}", f"-{title}": ""}.get(sort, title))
+        after = {title: f"-{title}", f"-{title}": ""}  # upwards, downwards, and worst first again
+        state.move(sort=after.get(sort, title))
         st.rerun()
 
 
 def _cell(title: Any, value: Any) -> object:
     if isinstance(value, float):
         return decimal(value, 0 if title == GAP else 4)
+    if isinstance(value, tuple):
+        return "{:,} and {:,}".format(*value)
     if isinstance(value, bool):
         return "Yes" if value else "No"
     return html.letter(value) if title in HINTS else value
@@ -82,7 +87,6 @@ def _filters(case: Case, place: Place) -> None:
     )
     values = chosen(case, place)
     for name, (label, options) in filters(case).items():
-        options = widgets.short(options, 24) if name == "easier_for" else options
         widgets.bound(
             st.multiselect, label, values[name], partial(apply, name), options=options, placeholder="Any"
         )

@@ -29,8 +29,8 @@ KEPT: dict[str, Any] = {"persist_state": "session", "label_visibility": "collaps
 def navigator(case: Case, item: str) -> None:
     """Previous and Next follow the list on Flagged items, or all items if this one is not in that."""
     rows, place = case.comparison.rows, state.place()
-    every, order = (listed_items(case, each) for each in (replace(place, **UNFILTERED), place))
-    order = order if item in order else every
+    every, passing = listed_items(case, replace(place, **UNFILTERED)), listed_items(case, place)
+    order = passing if item in passing else every
     here = order.index(item)
 
     def move(name: str) -> None:
@@ -49,8 +49,8 @@ def navigator(case: Case, item: str) -> None:
             st.selectbox, "Item", item, move, options=names, label_visibility="collapsed", width=320
         )
         filtered = " that pass the filters" if len(order) < len(every) else ""
-        st.caption(f"{here + 1} of {len(order)}{filtered}, {order_in_words(place)}")
-        if filtered:
+        st.caption(f"{here + 1} of {len(order)}{filtered}, {order_in_words(case, order, place)}")
+        if len(passing) < len(every):
             st.button("Clear the filters", on_click=partial(state.move, **UNFILTERED), type="tertiary")
         views = {"one": "One item", GRID: "All flagged"}
         look: dict[str, Any] = {"label_visibility": "collapsed", "required": True}

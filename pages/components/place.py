@@ -44,7 +44,8 @@ class Place:
 
     def address(self) -> dict[str, str]:
         """Holds none of the user's text, since the browser keeps a history. The server remembers searches."""
-        _searches[search := self.name and short_id(self.name)] = self.name
+        search = short_id(self.name) if self.name else ""
+        _searches[search] = self.name
         values = {**vars(self), "name": search}
         return {
             name: value if isinstance(value, str) else ",".join(value)

@@ -47,7 +47,8 @@ def recent() -> None:
                 state.import_file(file.name, file.getvalue())
 
         label = "A review or a reviewer's copy. Your changes go to a copy of your own."
-        st.file_uploader(label, type=SUFFIX, key=key, on_change=take)
+        st.file_uploader(label, type=SUFFIX, key=key, on_change=state.at_control(key, take))
+        state.show_refusal(key)
 
 
 def controls(review: Review) -> None:

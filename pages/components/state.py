@@ -18,7 +18,7 @@ import streamlit as st
 from difcore.errors import InputError
 from pages.components.place import Place, case_id, short_id
 from pages.review import library
-from pages.review.errors import DASHBOARD, NotSavedError
+from pages.review.errors import DASHBOARD, FileError
 from pages.text.plain import markdown_safe
 
 if TYPE_CHECKING:
@@ -57,7 +57,31 @@ def problems_shown() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        st.error(markdown_safe(DASHBOARD.words(error.problem)))
+        if control := st.session_state.get("acting"):
+            st.session_state.refusal = control, error.problem
+        else:
+            st.error(markdown_safe(DASHBOARD.words(error.problem)))
+
+
+def at_control(control: str, act: Callable[[], object]) -> Callable[[], None]:
+    """A widget's callback whose problem waits for `show_refusal`, since the page's top may be out of view."""
+
+    def callback() -> None:
+        st.session_state.acting = control
+        try:
+            with problems_shown():
+                act()
+        finally:
+            st.session_state.acting = None
+
+    return callback
+
+
+def show_refusal(control: str) -> None:
+    refused, problem = st.session_state.get("refusal", ("", None))
+    if refused == control:
+        del st.session_state.refusal
+        st.error(markdown_safe(DASHBOARD.words(problem)))
 
 
 def review() -> Review | None:
@@ -100,8 +124,8 @@ def change(edit: Callable[[Review], Review]) -> bool:
     with problems_shown():
         try:
             after = _file(library.path_of(place().review)).update(before, signed)
-        except NotSavedError as error:
-            st.session_state.unsaved = str(error)
+        except FileError as error:
+            st.session_state.unsaved = f"Not saved. {error}"
             return False
         st.session_state.update(review=after, recorder=name)
         if (changes := verdict_changes(before, after)) is not None:
@@ -144,7 +168,7 @@ def import_file(name: str, data: bytes) -> None:
 
 
 def open_example() -> None:
-    """Goes back to the example, if the library has it."""
+    """Opens the library's example, and makes one only if there is none."""
     from pages.review.example import example_review
 
     example = example_review()
@@ -211,7 +235,7 @@ def open_item(name: str, case: Case | None = None) -> NoReturn:
 
 
 def go(page: str, **where: Any) -> NoReturn:
-    """Leaves this page's address as it is, for Back."""
+    """Opens another page, with these changes of place. Back returns to the place as it is now."""
     st.switch_page(Path(__file__).parents[1] / f"{page}.py", query_params=replace(place(), **where).address())
 
 

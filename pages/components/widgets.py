@@ -52,6 +52,14 @@ def short(labels: Mapping[T, str], longest: int = 36) -> dict[T, str]:
     return {option: cut[label] for option, label in labels.items()}
 
 
+def download_name(case: Case) -> tuple[str, ...]:
+    """The case's test, group column and groups, as they differ from the review's others."""
+    every = state.cases()
+    tests = told_apart([each.test.name for each in every], 48)
+    groups = told_apart([name for each in every for name in each.names], 32)
+    return tests[case.test.name], case.pair.group, *map(groups.__getitem__, case.names)
+
+
 def among(names: Iterable[str], longest: int = 36) -> dict[str, Any]:
     """A picker's `options` and `format_func`, for users' names."""
     labels = told_apart(names, longest)
@@ -77,7 +85,8 @@ def bound(
         more["format_func"] = options.get
     if options or st.session_state.get(key, ...) != value:  # in a field, this would wipe what is being typed
         st.session_state[key] = value
-    widget(label, key=key, on_change=lambda: apply(st.session_state[key]), **more)
+    widget(label, key=key, on_change=state.at_control(key, lambda: apply(st.session_state[key])), **more)
+    state.show_refusal(key)
 
 
 def page_of(count: int, per_page: int, name: str) -> range:

@@ -96,7 +96,7 @@ def effect_scatter(case: Case, items: pd.DataFrame, pair: tuple[str, str], *, si
     effects, partial = effects_of(items, signed=signed), bool(items["score_range"].max() > 1)
     triples = zip(items["item"], *(effects[method].tolist() for method in pair), strict=True)
     places = {item: (x, y) for item, x, y in triples if math.isfinite(x) and math.isfinite(y)}
-    reference, focal = safe_names(case)
+    reference, focal = safe_names(case, 14)
     lines, axes = [], {}
     for position, (direction, method) in enumerate(zip("xy", pair, strict=True)):
         cutoffs = case.comparison.settings.cutoffs(METHODS[method], partial)

@@ -60,8 +60,8 @@ def wrong_option(case: Case, shares: Curves, top: float) -> go.Figure:
     return figure(_groups(case, shares, 13, 0), font=13, height=240, xaxis=_score_axis(case), yaxis=y)
 
 
-def safe_names(case: Case) -> tuple[str, str]:
-    short = told_apart(case.names, 28)
+def safe_names(case: Case, longest: int = 28) -> tuple[str, str]:
+    short = told_apart(case.names, longest)
     return plotly_safe(short[case.names[0]]), plotly_safe(short[case.names[1]])
 
 

@@ -15,7 +15,7 @@ from pages.figures.curves import safe_names
 from pages.review.cases import Case
 from pages.text import colors
 from pages.text.numbers import decimal
-from pages.text.plain import plotly_safe
+from pages.text.plain import plotly_safe, told_apart
 from pages.text.wording import VERDICT_WORDS, direction_unclear, highest_class
 
 BETA = SIBTEST.right_wrong.column
@@ -45,7 +45,7 @@ def item_points(case: Case, places: dict[str, tuple[float, float]], *, width: in
     """One trace per kind of verdict, with the worst flagged items named where there is room."""
     rows, named = case.comparison.rows, _with_room(case.comparison.flagged, places, width)
     marks = {item: mark_of(rows[item]) for item in places}
-    traces = []
+    traces, short = [], told_apart(rows, LONGEST_LABEL)
     for rank, (mark, marker) in enumerate(MARKS.items()):
         if items := [item for item in places if marks[item] == mark]:
             x, y = zip(*(places[item] for item in items), strict=True)
@@ -59,7 +59,7 @@ def item_points(case: Case, places: dict[str, tuple[float, float]], *, width: in
                     "x": x,
                     "y": y,
                     "customdata": [[item] for item in items],
-                    "text": [plotly_safe(item, LONGEST_LABEL) if item in named else "" for item in items],
+                    "text": [plotly_safe(short[item]) if item in named else "" for item in items],
                     "textposition": ["bottom center" if value < 0 else "top center" for value in y],
                     **hovering([f"<b>{plotly_safe(item)}</b><br>{mark}" for item in items]),
                     "cliponaxis": False,

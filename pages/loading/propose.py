@@ -97,7 +97,7 @@ def propose_key_row(table: Table) -> str | None:
 
 
 def propose_columns(parts: Sequence[Table]) -> Columns:
-    """From tables with one row per examinee."""
+    """The likely items and groups, in tables with one row per examinee."""
     columns: dict[str, Column] = {}
     for part in sorted(parts, key=len):
         columns |= part.columns
@@ -142,7 +142,7 @@ def propose_filters(tables: Sequence[Table]) -> dict[str, list[str]]:
 
 
 def propose_meaning(code: str, items: Sequence[Item]) -> Meaning:
-    """By the code's value label, or else by where it occurs."""
+    """A code's likely meaning, by its value label, or else by where it occurs."""
     label = code_label(code, items).casefold() or code.casefold()
     if "reach" in label or label in ("nr", "r"):
         return "not-reached"
@@ -189,7 +189,7 @@ def _is_personal(name: str, column: Column) -> bool:
 
 
 def _pairs_repeat(examinee: Column, item: Column) -> bool:
-    """Heavily, as in no long file. A few repeats, or empty ids, are for the reader to name."""
+    """Whether most pairs of examinee and item repeat, as in no long file. A few are an error in one."""
     rows = np.flatnonzero(~examinee.spread(examinee.holds("")))[:20_000]
     return 2 * len(set(zip(examinee.codes[rows], item.codes[rows], strict=True))) < len(rows)
 

@@ -69,5 +69,6 @@ def _plain(value: Any, *, inner: bool = False) -> str:
     elif isinstance(value, list | tuple):
         joined = ", ".join(_plain(each, inner=True) for each in value)
     else:
-        return ("no", "yes")[value] if isinstance(value, bool) else str(value)
+        yes_or_no = "yes" if value else "no"
+        return yes_or_no if isinstance(value, bool) else str(value)
     return f"({joined})" if inner else joined

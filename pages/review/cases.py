@@ -49,11 +49,6 @@ class Case:
         """The groups' names, as notes take them."""
         return {"reference": self.names[0], "focal": self.names[1]}
 
-    @property
-    def file_name(self) -> tuple[str, ...]:
-        """What a download's name says of the case."""
-        return self.test.name, self.pair.group, *self.names
-
     def name_of(self, label: str) -> str:
         """A group's readable name; "" stays ""."""
         return label and self.test.group_name(self.pair.group, label)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from difcore.errors import InputError
-from pages.review.errors import ReviewError
+from pages.review.errors import FileError
 
 SUFFIX = ".difreview"
 FORMAT = 2
@@ -45,14 +45,14 @@ class Database:
                 self.execute(statement)
         self.format: int = self.execute("PRAGMA user_version").fetchone()[0]
         if self.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
-            raise ReviewError("not_a_review")
+            raise FileError("not_a_review")
         if self.format > FORMAT:
-            raise ReviewError("newer_format", found=self.format, known=FORMAT)
+            raise FileError("newer_format", found=self.format, known=FORMAT)
         # A view or a trigger would be code that came with the file.
         own = "type = 'table' AND name GLOB 'sqlite_*'"
         query = f"SELECT sql FROM sqlite_master WHERE sql NOT NULL AND NOT ({own})"
         if self.format < 1 or {sql for (sql,) in self.execute(query)} != set(TABLES):
-            raise ReviewError("damaged")
+            raise FileError("damaged")
 
     def contents(self) -> tuple[dict[Key, str], datetime | None]:
         """Each part's stamp, and the time of the last change if the file records it."""
@@ -61,16 +61,20 @@ class Database:
             return stamps, None
         seal, _ = self.read(SEAL, stamps.pop(SEAL))
         if seal["parts"] != _checksum(list(stamps.values())):
-            raise ReviewError("damaged")
+            raise FileError("damaged")
         return stamps, datetime.fromisoformat(seal["changed"])
 
     def read(self, key: Key, stamp: str) -> tuple[Any, list[Chunk]]:
+        text, chunks = self._verified(key, stamp)
+        return json.loads(text), chunks
+
+    def _verified(self, key: Key, stamp: str) -> tuple[str, list[Chunk]]:
         (text,) = self.execute("SELECT value FROM parts WHERE stamp = ?", (stamp,)).fetchone()
         query = "SELECT array, start, size, bytes FROM arrays WHERE stamp = ? ORDER BY array, start"
         chunks = self.execute(query, (stamp,)).fetchall()
         if self.format > 1 and stamp != _checksum([key, text], chunks):
-            raise ReviewError("damaged")
-        return json.loads(text), chunks
+            raise FileError("damaged")
+        return text, chunks
 
     def remove(self, key: Key) -> None:
         self.execute("DELETE FROM parts WHERE test = ? AND field = ? AND item = ?", key)
@@ -90,14 +94,22 @@ class Database:
         self.write(SEAL, json.dumps(seal))
         self.execute(f"PRAGMA user_version = {FORMAT}")
 
-    def check_structure(self) -> None:
-        """Finds damage in SQLite's indexes and free pages, which the next write would spread."""
+    def check(self) -> None:
+        """Checks every part, and SQLite's indexes and free pages, whose damage a write would spread."""
         if self.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
-            raise ReviewError("damaged")
+            raise FileError("damaged")
+        for key, stamp in self._stamps().items():
+            self._verified(key, stamp)
 
     def _stamps(self) -> dict[Key, str]:
         rows = self.execute("SELECT test, field, item, stamp FROM parts ORDER BY id")
         return {(test, field, item): stamp for test, field, item, stamp in rows}
+
+
+def version_of(path: Path) -> tuple[int, ...]:
+    """Changes whenever the file is written or replaced."""
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def _checksum(data: Any, chunks: Sequence[Chunk] = ()) -> str:
@@ -134,7 +146,7 @@ def reading(path: Path) -> Iterator[None]:
     except (sqlite3.Error, OSError, ValueError, TypeError, LookupError, AttributeError) as error:
         code = getattr(error, "sqlite_errorname", "")
         if not os.path.exists(path):  # noqa: PTH110, since Path.exists can raise
-            raise ReviewError("gone") from error
+            raise FileError("gone") from error
         if code.startswith(("SQLITE_BUSY", "SQLITE_CANTOPEN", "SQLITE_IOERR", "SQLITE_READONLY")):
-            raise ReviewError("unreachable", cause=str(error)) from error
-        raise ReviewError("not_a_review" if code == "SQLITE_NOTADB" else "damaged") from error
+            raise FileError("unreachable", cause=str(error)) from error
+        raise FileError("not_a_review" if code == "SQLITE_NOTADB" else "damaged") from error

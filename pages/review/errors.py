@@ -26,5 +26,5 @@ class ReviewError(InputError):
     wording = DASHBOARD
 
 
-class NotSavedError(ReviewError):
-    """A change that did not reach the disk."""
+class FileError(ReviewError):
+    """The review's file can't be read, or a change did not reach it."""

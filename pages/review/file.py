@@ -13,15 +13,15 @@ import msgspec
 import pyarrow as pa
 
 from pages.review import parts
-from pages.review.database import FORMAT, Database, Key, reading, transaction
+from pages.review.database import FORMAT, Database, Key, reading, transaction, version_of
 from pages.review.decisions import now
-from pages.review.errors import NotSavedError, ReviewError
+from pages.review.errors import FileError
 from pages.review.migration import from_format_1
 from pages.review.model import Review
 
 CHUNK = 1 << 24  # SQLite limits the size of one value
 ZSTD = pa.Codec("zstd", compression_level=1)
-CHANGED = {"decisions": "the decision on", "drafts": "the reason for", "content": "the content of"}
+CHANGED = {"decisions": "decision", "drafts": "reason", "expectations": "expectation", "source": "data"}
 
 
 class ReviewFile:
@@ -33,6 +33,7 @@ class ReviewFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._decoded: dict[str, Any] = {}
+        self._checked: object = None  # the file's version when it was last known to be sound
         self._lock = threading.RLock()
 
     def create(self, review: Review) -> None:
@@ -49,7 +50,8 @@ class ReviewFile:
         with self._writing() as database:
             with reading(self.path):
                 stored = self._read(database)
-            review = edit(parts.join(stored))
+                current = parts.join(stored)
+            review = edit(current)
             values = parts.split(review)
             changed = list(parts.differing(stored, values))
             _check_conflicts(changed, set(parts.differing(stored, parts.split(seen))))
@@ -69,13 +71,14 @@ class ReviewFile:
         try:
             with self._lock, transaction(self.path, write=True, new=new) as database:
                 yield database
+            self._checked = version_of(self.path)
         except sqlite3.Error as error:
-            cause = str(error) if self.path.exists() else "the review's file was erased or moved"
-            raise NotSavedError("cannot_save", cause=cause) from error
+            raise FileError("cannot_save" if self.path.exists() else "gone", cause=str(error)) from error
 
     def _read(self, database: Database) -> dict[Key, Any]:
-        if not self._decoded:
-            database.check_structure()
+        if self._checked != (version := version_of(self.path)):
+            database.check()
+            self._checked = version
         stamps, _ = database.contents()
         known = self._decoded
         self._decoded = {
@@ -101,7 +104,7 @@ def _decode(database: Database, key: Key, stamp: str) -> Any:
     try:
         return parts.decode(key, from_format_1(key[1], data) if database.format == 1 else data, arrays)
     except msgspec.ValidationError as error:
-        raise ReviewError("unknown_content", cause=str(error)) from error
+        raise FileError("unknown_content", cause=str(error)) from error
 
 
 def _write(database: Database, values: Mapping[Key, Any], changed: datetime) -> dict[str, Any]:
@@ -121,5 +124,4 @@ def _write(database: Database, values: Mapping[Key, Any], changed: datetime) -> 
 
 def _check_conflicts(changed: Iterable[Key], changed_elsewhere: set[Key]) -> None:
     for _, field, item in filter(changed_elsewhere.__contains__, changed):
-        what = f"{CHANGED.get(field, 'the record of')} {item}" if item else f"the {field.replace('_', ' ')}"
-        raise NotSavedError("conflict", what=what)
+        raise FileError("conflict", part=CHANGED.get(field, field.replace("_", " ")), item=item)

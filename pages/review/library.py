@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -14,8 +15,8 @@ from platformdirs import user_data_path
 
 from difcore.errors import InputError
 from difcore.notes import Note
-from pages.review.database import SUFFIX, reading, transaction
-from pages.review.errors import ReviewError
+from pages.review.database import SUFFIX, reading, transaction, version_of
+from pages.review.errors import FileError
 
 POINTER = ".path"  # holds the path of a review that is kept elsewhere
 UPLOAD = ".upload"  # holds the name of the file that a review is a copy of
@@ -45,7 +46,7 @@ def folder() -> Path:
 
 def path_of(review_id: str) -> Path:
     if _own(review_id, DELETED).exists():
-        raise ReviewError("deleted")
+        raise FileError("deleted")
     return _elsewhere(review_id) or _own(review_id)
 
 
@@ -61,7 +62,7 @@ def new_file(suffix: str = SUFFIX, name: str = "") -> Iterator[Path]:
         with suppress(OSError):
             path.unlink()
         if isinstance(error, OSError):
-            raise ReviewError("cannot_save", cause=f"{error.strerror} ({folder()})") from error
+            raise FileError("cannot_save", cause=f"{error.strerror} ({folder()})") from error
         raise
 
 
@@ -99,12 +100,15 @@ def listings() -> list[Listing]:
     """Every review, the last changed first. Those deleted too long ago are erased."""
     for marker in folder().glob(f"*{DELETED}"):
         if (deleted := _modified(marker)) and datetime.now().astimezone() - deleted > KEPT:
-            erase(marker.stem)
+            with suppress(InputError, OSError):
+                erase(marker.stem)
     ids = {entry.stem for entry in folder().glob("*") if entry.suffix in (SUFFIX, POINTER)}
-    found = map(listing, sorted(filter(str.isalnum, ids)))
-    return sorted(
-        found, key=lambda each: (-each.changed.timestamp() if each.changed else 0, bool(each.upload))
-    )
+    return sorted(map(listing, sorted(filter(str.isalnum, ids))), key=_age)
+
+
+def _age(listing: Listing) -> tuple[float, bool]:
+    time = listing.changed or (listing.upload[1] if listing.upload else None)
+    return -time.timestamp() if time else 0, bool(listing.upload)
 
 
 def delete(review_id: str) -> None:
@@ -128,7 +132,7 @@ def erase(review_id: str) -> None:
 
 def _own(review_id: str, suffix: str = SUFFIX) -> Path:
     if not review_id.isalnum():
-        raise ReviewError("bad_address")
+        raise FileError("bad_address")
     return folder() / f"{review_id}{suffix}"
 
 
@@ -149,8 +153,15 @@ def _modified(path: Path) -> datetime | None:
 
 
 def _summary(path: Path) -> dict[str, Any]:
-    """Reads only the small parts, so that the first page need not wait for pandas."""
-    with reading(path), transaction(path, wait=1) as database:
+    with reading(path):
+        return dict(_summary_of(path, version_of(path)))
+
+
+@lru_cache(maxsize=1000)
+def _summary_of(path: Path, version: object) -> dict[str, Any]:
+    """Decodes only the small parts, so that the first page need not wait for pandas."""
+    with transaction(path, wait=1) as database:
+        database.check()
         stamps, changed = database.contents()
 
         def each(field: str) -> list[Any]:

@@ -62,7 +62,10 @@ def join(parts: Mapping[Key, Any]) -> Review:
             owners[owner].setdefault(name, {})[item] = value
         else:
             owners[owner][name] = value
-    return Review(**{**owners[""], "tests": tuple(Test(**owners[owner]) for owner in parts[TEST_IDS])})
+    review = Review(**{**owners[""], "tests": tuple(Test(**owners[owner]) for owner in parts[TEST_IDS])})
+    if split(review).keys() != parts.keys():
+        raise ValueError("a part is missing, or belongs to no test")
+    return review
 
 
 def differing(first: Mapping[Key, Any], second: Mapping[Key, Any]) -> Iterator[Key]:
@@ -92,9 +95,10 @@ def decode(key: Key, data: Any, arrays: Mapping[int, bytes]) -> Any:
     def rich(kind: type, plain: Any) -> Any:
         if kind is pd.DataFrame:
             return pd.DataFrame(plain)
-        if (dtype := np.dtype(plain["dtype"])).kind not in NUMBER_KINDS:
+        array = msgspec.convert(plain, records.STORED_ARRAY)
+        if (dtype := np.dtype(array.dtype)).kind not in NUMBER_KINDS:
             raise ValueError("not an array of numbers")
-        return np.frombuffer(arrays.get(plain["array"], b""), dtype).reshape(plain["shape"])
+        return np.frombuffer(arrays.get(array.array, b""), dtype).reshape(array.shape)
 
     slot = _slot(key)
     return msgspec.convert(

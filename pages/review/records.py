@@ -23,8 +23,9 @@ def _record(rename: Any = None, /, **kinds: Any) -> Any:
 
 
 def _declared(choices: Any) -> Any:
-    """Settings and reading choices are stored under their public names."""
-    return _record(**{each.name: each.type for each in fields(choices)})
+    """Settings and reading choices are stored under their public names. An absent one has its default."""
+    own = [(each.name, each.type, getattr(choices(), each.name)) for each in fields(choices)]
+    return msgspec.defstruct("Record", own, forbid_unknown_fields=True)
 
 
 def _many(kind: Any) -> Any:
@@ -40,6 +41,7 @@ def _both(first: Any, second: Any) -> Any:
 
 
 ARRAY, TEXTS, SIZES = np.ndarray, tuple[str, ...], tuple[int, int]
+STORED_ARRAY = _record(array=int, dtype=str, shape=tuple[int, ...])
 SETTINGS, RECIPE = _declared(Settings), _declared(Recipe)
 NOTE = _record(kind=Literal.__getitem__(tuple(messages(MESSAGES))), facts=dict[str, Any])
 READING_NOTES = {"left_out": _many(_both(NOTE, int)), "notes": _many(NOTE)}

@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -23,8 +24,9 @@ def plotly_safe(text: str, longest: int = 200) -> str:
 
 
 def file_name(*parts: str, suffix: str) -> str:
-    """Each part is cut on its own, so that a long one can't push out the rest."""
-    words = re.findall(r"[^\W_]+", " ".join(shortened(part, 48) for part in parts))
+    """The parts' words with hyphens. Each is cut on its own, so that a long one can't push out the rest."""
+    text = " ".join(shortened(part, 60) for part in parts)
+    words = "".join(each if unicodedata.category(each)[0] in "LMN" else " " for each in text).split()
     return f"{'-'.join(words) or 'review'}{suffix}"
 
 

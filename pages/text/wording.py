@@ -9,7 +9,7 @@ from difcore.stats.results import Row
 from pages.review.cases import Case
 from pages.review.errors import DASHBOARD
 from pages.text.numbers import decimal
-from pages.text.plain import counted, listed
+from pages.text.plain import counted, listed, told_apart
 
 CLASS_WORDS = {"": "no estimate", "A": "negligible", "B": "moderate", "C": "large"}
 VERDICT_WORDS = {
@@ -112,8 +112,9 @@ def sentences(notes: Iterable[Note], **facts: object) -> str:
     return " ".join(DASHBOARD.words(note, **facts) for note in notes)
 
 
-def comparisons(cases: Sequence[Case], most: int) -> str:
-    names = [" and ".join(case.names) for case in cases]
+def comparisons(cases: Sequence[Case], most: int, longest: int = 40) -> str:
+    short = told_apart([name for case in cases for name in case.names], longest)
+    names = [" and ".join(short[name] for name in case.names) for case in cases]
     return "; ".join(names if len(names) <= most + 1 else [*names[:most], f"{len(names) - most} more"])
 
 

@@ -34,11 +34,6 @@ def rows(page):
     return page.locator(".item-table tbody td:first-child")
 
 
-def go_back(page):
-    page.go_back()
-    settle(page)
-
-
 def test_the_switcher_holds_on_every_page(example):
     visit(example, "Flagged items")
     choose(example, "Comparison", "Boys and Girls")
@@ -89,6 +84,9 @@ def test_tab_moves_into_the_table_and_enter_opens(example):
     expect(example.locator(":focus")).to_have_text("Q15")
     example.keyboard.press("Enter")
     expect(lead(example)).to_contain_text("Q15 is")
+    example.go_back()
+    expect(example.locator(":focus")).to_have_text("Q15")
+    expect(example.locator(":focus")).to_be_in_viewport()
 
 
 OVERLAPS = """plot => [...plot.querySelectorAll('.point')].flatMap(point => {

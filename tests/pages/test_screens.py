@@ -1,6 +1,7 @@
 import json
 import re
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -11,10 +12,12 @@ import difcore
 from difcore.methods import METHODS
 from difcore.reading.recipe import BLANK, meanings
 from pages.components.place import case_id, short_id
+from pages.components.widgets import download_name
 from pages.review import library
 from pages.review.cases import cases, reviewers_copy
 from pages.review.example import example_review
 from pages.review.file import ReviewFile
+from pages.text.plain import file_name
 from tests.pages.driver import go, open_page, text_of, widget
 from tests.pages.reviews import review_of
 from tests.simulated import in_booklets, responses
@@ -74,7 +77,7 @@ def test_an_impossible_setting_is_refused_and_put_back():
         ("Verdict", "inconclusive", ["Q3"]),
         ("Highest class", "B", ["Q31"]),
         ("Flagged by", "mh", ["Q7", "Q15", "Q22"]),
-        ("Easier for", "focal", ["Q15", "Q31"]),
+        ("Easier for", short_id("language", "French"), ["Q15", "Q31"]),
     ],
 )
 def test_filters(label, value, expected):
@@ -168,7 +171,7 @@ def test_the_second_of_two_tabs_is_told_and_keeps_what_it_typed():
     widget(second.text_input, "Reason").set_value("a false friend").run()
     widget(first.run().button, "Keep").click().run()
     widget(second.button, "Remove").click().run()
-    assert "Not saved: someone changed the decision on Q7" in text_of(second)
+    assert "Not saved. Someone changed the decision for Q7" in text_of(second)
     assert "Saved: Keep" in text_of(second)
     assert widget(second.text_input, "Reason").value == "a false friend"
     assert [each.outcome for each in stored(first).tests[0].decisions["Q7"]] == ["keep"]
@@ -235,3 +238,21 @@ def test_odd_data_gives_a_result_or_a_message_on_every_page(odd):
         assert "nan" not in text_of(app).replace(",", " ").replace(".", " ").split()
     widget(go(app, "item").selectbox, "Item").select(list(case.comparison.rows)[-1]).run()
     assert not app.error and not app.exception
+
+
+def test_a_filter_on_one_group_does_not_pass_to_another():
+    app = open_page("flagged", example_review(), easier_for=short_id("language", "French"))
+    widget(app.selectbox, "Comparison").select(case_id(cases(stored(app))[1])).run()
+    assert len(shown_items(app)) == 40
+
+
+def test_long_names_give_each_comparison_a_download_of_its_own():
+    long = "Students enrolled in the {} entry of the immersion programme, in all school districts"
+    frame = responses().assign(group=[long.format(each) for each in ("early", "middle", "late")] * 300)
+    review = review_of(frame, reference=long.format("early"))
+    review = review.add_test(replace(review.tests[0], id="other"))
+    for test, form in zip(review.tests, "AB", strict=True):
+        review = review.with_test(test.id, name=long.format(f"Form {form} of the"))
+    with patch("pages.components.state.cases", return_value=cases(review)):
+        names = {file_name(*download_name(case), suffix=".csv") for case in cases(review)}
+    assert len(names) == 4

@@ -76,6 +76,7 @@ def test_rounding_never_crosses_a_cut_off():
 def test_lists_and_file_names():
     assert [listed("abc"[:end]) for end in range(4)] == ["", "a", "a and b", "a, b and c"]
     assert file_name("../=Été: <2>", suffix=".csv") == "Été-2.csv"
+    assert file_name("गणित", suffix=".csv") == "गणित.csv"
 
 
 LONG = "Provincial assessment of mathematics, grade {}, spring administration: {} and {}"

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -83,7 +84,7 @@ def test_two_windows_merge_unless_they_change_the_same_thing(example):
     first, second = ReviewFile(path), ReviewFile(path)
     seen_first, seen_second = first.load(), second.load()
     first.update(seen_first, deciding(0, "keep"))
-    with pytest.raises(InputError, match="someone changed the decision on Q7"):
+    with pytest.raises(InputError, match="Someone changed the decision for Q7"):
         second.update(seen_second, deciding(0, "remove"))
     second.update(seen_second, deciding(1, "defer"))
     assert outcomes(path) == {"Q7": ["keep"], "Q15": ["defer"]}
@@ -137,7 +138,7 @@ def test_a_full_disk_is_reported_and_loses_nothing(example):
         path, f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({limit}, {limit}))"
     ) as process:
         *confirmed, message = process.stdout.readlines()
-    assert message.startswith("Not saved")
+    assert "could not be written" in message
     assert len(outcomes(path)["Q7"]) == len(confirmed) > 0
 
 
@@ -233,11 +234,22 @@ def test_one_flipped_bit_is_refused_or_changes_nothing(tmp_path):
 def test_a_file_damaged_while_open_is_not_written_to(example):
     file = ReviewFile(saved(example))
     seen = file.load()
-    run_sql(file.path, "DELETE FROM parts WHERE field = 'content' AND item = 'Q7'")
+    assert library.listing(file.path.stem).problem is None
+    file.path.write_bytes(file.path.read_bytes().replace(b"one trillion", b"one trilliom"))
+    assert library.listing(file.path.stem).problem.kind == "damaged"
     before = file.path.read_bytes()
     with pytest.raises(InputError, match="damaged"):
         file.update(seen, deciding(0, "keep"))
     assert file.path.read_bytes() == before
+
+
+def test_a_damaged_index_is_refused(example):
+    path, key = saved(example), b"contentQ7"
+    data = path.read_bytes()
+    at = next(found.end() for found in re.finditer(key, data) if data[found.end()] not in b"{")
+    path.write_bytes(data[: at - 1] + b"X" + data[at:])
+    with pytest.raises(InputError, match="damaged"):
+        ReviewFile(path).load()
 
 
 def test_a_part_that_this_version_does_not_know_is_refused(example):
@@ -272,6 +284,6 @@ def test_a_deleted_review_is_not_shown_as_saved(example):
     file = ReviewFile(saved(example))
     seen = file.load()
     file.path.unlink()
-    with pytest.raises(InputError, match="Not saved"):
+    with pytest.raises(InputError, match="not there"):
         file.update(seen, lambda review: replace(review, title="new"))
     assert not file.path.exists()

@@ -1,6 +1,7 @@
 """Reviews as each format saved them. These files are never made anew: every later version must open them."""
 
 import html
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -12,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from difcore import InputError, Settings
+from difcore.notes import MESSAGES, messages
 from pages.reports.minutes import minutes
 from pages.review import library, meeting
 from pages.review.cases import cases
@@ -21,6 +23,7 @@ from pages.review.file import ReviewFile
 from pages.text import wording
 from tests.browser.driver import CHECKOUT
 from tests.pages.driver import go, open_page
+from tests.review.test_file import run_sql
 
 
 def copied(name, folder):
@@ -159,3 +162,20 @@ def test_stored_sentences_keep_their_words_and_their_secrets(reviews_folder):
     for words in ('its key, "B"', 'chose "A"', 'which is "D"'):
         assert words in whole and words not in secret
     assert library.listing(path.stem).decided == 1
+
+
+def test_every_stored_note_can_still_be_worded():
+    """Each line is a kind of note, and the facts that reviews have stored with it."""
+    for line in (Path(__file__).with_name("formats") / "notes.txt").read_text().splitlines():
+        kind, *facts = line.split()
+        assert set(re.findall(r"\{(\w+)", messages(MESSAGES)[kind])) <= set(facts)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    ["DELETE FROM parts WHERE field = 'settings'", "UPDATE parts SET test = 'x' WHERE field = 'decisions'"],
+)
+def test_a_lost_part_is_noticed_without_a_checksum(path, damage):
+    run_sql(path, damage)
+    with pytest.raises(InputError, match="damaged"):
+        ReviewFile(path).load()

@@ -68,6 +68,8 @@ def test_each_review_that_cannot_be_read_is_one_row_with_its_reason(example, rev
     sound, locked = saved(example), saved(example)
     (reviews_folder / "text.difreview").write_text("item,group\n" * 200)
     (reviews_folder / "half.difreview").write_bytes(sound.read_bytes()[:20_000])
+    (stray := reviews_folder / "a (conflicted copy).deleted").touch()
+    os.utime(stray, (0, 0))
     (reviews_folder / "folder.difreview").mkdir()
     (reviews_folder / "unplugged.path").write_text(str(tmp_path / "drive" / "May.difreview"))
     (reviews_folder / "garbled.path").write_bytes(b"\xff\x00\xfe")

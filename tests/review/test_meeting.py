@@ -160,3 +160,20 @@ def test_removed_content_leaves_the_finalized_minutes_too(example):
     final = meeting.finalize(example, "Chair")
     assert b"font un billion" in to_bytes(final)
     assert b"font un billion" not in to_bytes(final.without_content(final.tests[0].id, ["Q7"]))
+
+
+def test_a_new_comparison_that_flags_a_decided_item_outdates_the_decision(example):
+    (test,), key = example.tests, (example.tests[0].id, "Q36")
+    one = example.with_plan(test.id, replace(test.plan, pairs=test.plan.pairs[:1]))
+    decided = meeting.decide(one, meeting.entry_for(one, key), "keep", Grounds())
+    assert not meeting.entry_for(decided, key).outdated
+    assert meeting.entry_for(decided.with_plan(test.id, test.plan), key).outdated
+
+
+def test_a_change_of_anchor_is_analysed_anew(example):
+    (test,) = example.tests
+    changed = example.with_plan(test.id, replace(test.plan, not_in_anchor=("Q1",)))
+    assert [cases(each)[0].comparison.rows["Q1"]["in_matching_score"] for each in (example, changed)] == [
+        True,
+        False,
+    ]

@@ -51,3 +51,8 @@ def test_effects_share_one_direction_and_infinite_ones_are_counted():
     assert all(effect[0] > 0 for effect in effects.values())
     found = correlation(np.array([1, 2, 4, np.inf, np.nan]), np.array([2.0, 4, 8, 1, 1]))
     assert (found.r, found.items, found.infinite) == (pytest.approx(1), 3, 1)
+
+
+def test_a_flag_counts_only_where_the_other_method_has_a_class():
+    found = agreement({"mh": np.array([B, B]), "sibtest": np.array([B, NO_CLASS]), "lr": np.array([A, A])})
+    assert found.relative["mh", "sibtest"] == found.matching["mh", "sibtest"] == Share(1, 1)

@@ -7,6 +7,7 @@ from statsmodels.stats.multitest import multipletests
 
 import difcore
 from difcore.stats.purification import purify
+from difcore.stats.results import worst_first
 from difcore.stats.sample import Sample
 from pages.text.reasons import reasons
 from tests.simulated import UNPURIFIED, analysis, assert_same, in_booklets, responses, table
@@ -224,3 +225,15 @@ def test_each_limit_is_named_only_where_it_applies(shape, words):
 def test_impossible_settings_are_refused(wrong):
     with pytest.raises(difcore.InputError):
         difcore.Settings(**wrong)
+
+
+def test_severity_is_the_largest_effect_in_units_of_its_cut_off(mixed):
+    found = table(mixed, UNPURIFIED)
+    sizes = found[["mh_delta", "sibtest_beta", "lr_delta_r2"]].abs().to_numpy() / (1, 0.059, 0.035)
+    assert found.severity.tolist() == pytest.approx((sizes * (found[METHODS] > "A")).max(axis=1).tolist())
+
+
+def test_one_c_is_worse_than_three_bs():
+    row = {"verdict": "flagged", "severity": 1.5, "std_p_dif": 0.1}
+    one_c, three_bs = (row | dict(zip(METHODS, letters, strict=True)) for letters in ("ACA", "BBB"))
+    assert worst_first(one_c) < worst_first(three_bs)

@@ -121,7 +121,7 @@ def item_map(job: Job, table: Table, recipe: Recipe) -> Recipe:
     default = table.find(form) if form else next(iter(before.group), "file")
     form = pick(job, LABELS["form"], names, default, placeholder="Choose a column")
     if form is None:
-        raise ReviewError("choose_columns", roles=["the item map's versions"])
+        raise ReviewError("choose_form")
     return replace(recipe, item_map=entries, form=form)
 
 

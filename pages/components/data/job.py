@@ -15,6 +15,7 @@ from difcore.reading.recipe import Recipe
 from difcore.reading.source import Source
 from pages.components import state
 from pages.components.place import short_id
+from pages.review.database import SUFFIX
 from pages.review.errors import ReviewError
 from pages.text.plain import listed, markdown_safe
 
@@ -107,6 +108,8 @@ def uploader(label: str, job: Job | None, *, adding: bool = False) -> None:
         st.session_state.uploads = st.session_state.get("uploads", 0) + 1
         if job:
             begin(job.purpose, job.test, job.files + files if adding else files)
+        elif len(files) == 1 and files[0].suffix == SUFFIX:
+            state.import_file(files[0].name, st.session_state[key][0].getvalue())
         else:
             begin("new", files=files)
 

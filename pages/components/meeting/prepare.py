@@ -9,7 +9,7 @@ from typing import Any
 import streamlit as st
 
 from pages.components import state, widgets
-from pages.components.meeting.present import entry_id, hidden, standing_words
+from pages.components.meeting.present import entry_id, hidden, short_names, standing_words
 from pages.components.place import case_id
 from pages.reports import html as pieces
 from pages.review.meeting import Entry, expectations_met, progress
@@ -63,7 +63,9 @@ def _present(entry: Entry) -> None:
 
 def _row(review: Review, entries: Sequence[Entry], position: int) -> None:
     entry = entries[position]
-    about = comparisons(entry.flagged_in, 1) or ("Not flagged" if entry.cases else "No longer in the data")
+    about = comparisons(entry.flagged_in, 1, 24) or (
+        "Not flagged" if entry.cases else "No longer in the data"
+    )
     letters = ""
     if hidden(review, entry):
         about = ""
@@ -72,7 +74,7 @@ def _row(review: Review, entries: Sequence[Entry], position: int) -> None:
     status = standing_words(entry) + (", with changes not recorded" if entry.unrecorded else "")
     status, look = ("Skipped", "agenda-row skipped") if entry.skipped else (status, "agenda-row")
     name, about, status = map(
-        html.escape, (f"{position + 1}. {review.qualified(entry.test, entry.item)}", about, status)
+        html.escape, (f"{position + 1}. {short_names(review, entries)[entry.key]}", about, status)
     )
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
         st.html(

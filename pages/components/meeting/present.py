@@ -17,8 +17,8 @@ from pages.reports import html as pieces
 from pages.review import meeting
 from pages.review.cases import Case
 from pages.review.meeting import Entry
-from pages.review.model import Review
-from pages.text.plain import markdown_safe, shortened
+from pages.review.model import ItemKey, Review
+from pages.text.plain import markdown_safe
 from pages.text.wording import OUTCOME_WORDS, comparisons, item_sentence
 
 STYLE = Path(__file__).with_name("stage.css").read_text("utf-8")
@@ -28,6 +28,10 @@ BANDS = 10
 
 def entry_id(entry: Entry) -> str:
     return short_id(*entry.key)
+
+
+def short_names(review: Review, entries: Sequence[Entry]) -> dict[ItemKey, str]:
+    return widgets.short({each.key: review.qualified(each.test, each.item) for each in entries}, 28)
 
 
 def hidden(review: Review, entry: Entry) -> bool:
@@ -64,7 +68,7 @@ def _top_bar(review: Review, entries: Sequence[Entry], entry: Entry, form: Decis
         state.move(meeting=to, slide="")
 
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="bar"):
-        name = html.escape(shortened(review.qualified(entry.test, entry.item), 50))
+        name = html.escape(short_names(review, entries)[entry.key])
         st.html(f'<div class="stage-title"><b>{name}</b> <span>item {here + 1} of {len(live)}</span></div>')
         shown = entry.flagged_in or entry.cases
         case = min(shown, key=lambda each: case_id(each) != state.place().slide, default=None)

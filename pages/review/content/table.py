@@ -109,7 +109,7 @@ def _part(header: str) -> str | None:
 
 
 def _readings(header: str, versions: Names) -> Iterator[Role]:
-    """The likeliest first: "Text", then "Text (French)", then "French"."""
+    """What a header can mean, the likeliest first: "Text", then "Text (French)", then "French"."""
     if part := _part(header):
         yield part, ""
     for rest, label in versions.split(header):
@@ -120,7 +120,7 @@ def _readings(header: str, versions: Names) -> Iterator[Role]:
 
 
 def _roles(table: Mapping[str, list[str]], items: Names, versions: Names, file: str) -> dict[str, Role]:
-    """The items' column is the one that names most of them, since "Question" can mean a name or a text."""
+    """Each column's role. The items' is the one that names most, as "Question" can be a name or a text."""
     roles = {name: role for name in table if (role := next(_readings(name, versions), None))}
     candidates = [name for name in table if _part(name) == "item"]
     candidates += [name for name in table if name not in roles or squeezed(name) == "question"]
