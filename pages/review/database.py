@@ -32,7 +32,7 @@ SEAL: Key = ("", "seal", "")
 
 
 class Database:
-    """A review's parts as text and bytes, checked as they are read. Format 1 has no checksums."""
+    """A review's parts as text and bytes. Call `check` before trusting them. Format 1 has no checksums."""
 
     def __init__(self, connection: sqlite3.Connection, *, new: bool = False) -> None:
         self.execute = connection.execute
@@ -59,22 +59,15 @@ class Database:
         stamps = self._stamps()
         if self.format == 1:
             return stamps, None
-        seal, _ = self.read(SEAL, stamps.pop(SEAL))
+        seal = json.loads(self.read(stamps.pop(SEAL))[0])
         if seal["parts"] != _checksum(list(stamps.values())):
             raise FileError("damaged")
         return stamps, datetime.fromisoformat(seal["changed"])
 
-    def read(self, key: Key, stamp: str) -> tuple[Any, list[Chunk]]:
-        text, chunks = self._verified(key, stamp)
-        return json.loads(text), chunks
-
-    def _verified(self, key: Key, stamp: str) -> tuple[str, list[Chunk]]:
+    def read(self, stamp: str) -> tuple[str, list[Chunk]]:
         (text,) = self.execute("SELECT value FROM parts WHERE stamp = ?", (stamp,)).fetchone()
         query = "SELECT array, start, size, bytes FROM arrays WHERE stamp = ? ORDER BY array, start"
-        chunks = self.execute(query, (stamp,)).fetchall()
-        if self.format > 1 and stamp != _checksum([key, text], chunks):
-            raise FileError("damaged")
-        return text, chunks
+        return text, self.execute(query, (stamp,)).fetchall()
 
     def remove(self, key: Key) -> None:
         self.execute("DELETE FROM parts WHERE test = ? AND field = ? AND item = ?", key)
@@ -99,7 +92,9 @@ class Database:
         if self.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
             raise FileError("damaged")
         for key, stamp in self._stamps().items():
-            self._verified(key, stamp)
+            text, chunks = self.read(stamp)
+            if self.format > 1 and stamp != _checksum([key, text], chunks):
+                raise FileError("damaged")
 
     def _stamps(self) -> dict[Key, str]:
         rows = self.execute("SELECT test, field, item, stamp FROM parts ORDER BY id")

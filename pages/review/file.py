@@ -1,5 +1,6 @@
 """One review's file, which several windows and programs can use at once."""
 
+import json
 import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -96,7 +97,8 @@ def to_bytes(review: Review, changed: datetime | None = None) -> bytes:
 
 
 def _decode(database: Database, key: Key, stamp: str) -> Any:
-    data, chunks = database.read(key, stamp)
+    text, chunks = database.read(stamp)
+    data = json.loads(text)
     arrays = {
         number: b"".join(ZSTD.decompress(packed, min(size, CHUNK)) for _, _, size, packed in own)
         for number, own in groupby(chunks, lambda chunk: chunk[0])

@@ -1,5 +1,6 @@
 """The user's reviews, in their data folder. Small files beside each hold what is known of it."""
 
+import json
 import os
 import uuid
 from collections.abc import Iterator, Mapping
@@ -165,7 +166,7 @@ def _summary_of(path: Path, version: object) -> dict[str, Any]:
         stamps, changed = database.contents()
 
         def each(field: str) -> list[Any]:
-            return [database.read(key, stamp)[0] for key, stamp in stamps.items() if key[1] == field]
+            return [json.loads(database.read(stamp)[0]) for key, stamp in stamps.items() if key[1] == field]
 
         histories = [[entry["outcome"] for entry in history] for history in each("decisions")]
         no_rows = database.execute("SELECT 1 FROM parts WHERE field = 'responses' AND value = 'null'")
