@@ -1,5 +1,6 @@
 """difcore.analyze beside its peers, and how it grows: python -m benchmarks.analysis"""
 
+import sys
 import tracemalloc
 from functools import partial
 
@@ -10,7 +11,7 @@ import difcore
 from benchmarks import peers
 from benchmarks.timing import best_of, report, simulated_frame
 
-UNPURIFIED = difcore.Settings(purify="none")
+UNPURIFIED = difcore.Settings(purify="none", ability_check=False)
 
 
 def analyze(frame: pd.DataFrame, settings: difcore.Settings = UNPURIFIED, **choices: object) -> pd.DataFrame:
@@ -29,6 +30,40 @@ def against_peers() -> None:
         ours = best_of(partial(analyze, frame), 15)
         report(f"{name} / peer stack", ours, best_of(partial(peers.all_three, *arrays(frame)), 2), target)
         report(f"{name} / mirt's SIBTEST alone", ours, best_of(partial(peers.sibtest, *arrays(frame))), 0.5)
+
+
+def with_the_model() -> None:
+    defaults = difcore.Settings()
+    for examinees, items in ((2000, 40), (600, 14), (20_000, 60)):
+        frame = simulated_frame(examinees, items)
+        ours, peer = (
+            best_of(partial(analyze, frame, defaults)),
+            best_of(partial(peers.wald, *arrays(frame)), 3),
+        )
+        report(f"{examinees:,} × {items}, the defaults / mirt's Wald test", ours, peer, 0.5)
+    for examinees, items in ((5000, 40), (100_000, 100), (5000, 400)):
+        frame = simulated_frame(examinees, items)
+        total = frame.filter(like="Q").sum(axis=1) + np.random.default_rng(3).normal(0, items / 10, examinees)
+        essay = frame.assign(Q0=(25 + 9 * (total - total.mean()) / total.std()).round().clip(0, 50))
+        compare_costs(
+            f"{examinees:,} × {items}, with an essay / without", cost(essay, scored="Q0"), cost(frame), 2
+        )
+
+
+def cost(frame: pd.DataFrame, **choices: object) -> tuple[float, float]:
+    """Seconds and peak MB, under the defaults."""
+    run = partial(analyze, frame, difcore.Settings(), **choices)
+    seconds = best_of(run, 3)
+    tracemalloc.start()
+    run()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return seconds, peak / 2**20
+
+
+def compare_costs(name: str, more: tuple[float, float], less: tuple[float, float], target: float) -> None:
+    for unit, *both in zip(("s", "MB"), more, less, strict=True):
+        report(f"{name}, {unit}", *both, target)
 
 
 def operational() -> None:
@@ -61,24 +96,15 @@ def many_groups() -> None:
 
 
 def growth() -> None:
-    def cost(shape: tuple[int, int]) -> tuple[float, float]:
-        run = partial(analyze, simulated_frame(*shape), difcore.Settings())
-        seconds = best_of(run, 3)
-        tracemalloc.start()
-        run()
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        return seconds, peak / 2**20
-
     steps = [((10_000, 50), (100_000, 50)), ((100_000, 50), (1_000_000, 50)), ((4000, 20), (4000, 200))]
-    for small, large in (*steps, ((4000, 50), (4000, 500)), ((100_000, 50), (100_000, 500))):
+    steps += [((4000, 50), (4000, 500)), ((100_000, 50), (100_000, 500)), ((5000, 200), (5000, 2000))]
+    for small, large in steps:
         name = "{:,} × {} / {:,} × {}".format(*large, *small)
-        for unit, more, less in zip(("s", "MB"), cost(large), cost(small), strict=True):
-            report(f"{name}, {unit}", more, less, 12)
+        compare_costs(name, cost(simulated_frame(*large)), cost(simulated_frame(*small)), 12)
 
 
 if __name__ == "__main__":
-    against_peers()
-    operational()
-    many_groups()
-    growth()
+    parts = {"peers": against_peers, "model": with_the_model, "operational": operational}
+    parts |= {"groups": many_groups, "growth": growth}
+    for part in sys.argv[1:] or parts:
+        parts[part]()

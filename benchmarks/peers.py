@@ -13,6 +13,10 @@ def sibtest(scores: np.ndarray, group: np.ndarray) -> None:
     mirt.sibtest_items(scores, group)
 
 
+def wald(scores: np.ndarray, group: np.ndarray) -> None:
+    mirt.dif(scores, group, method="wald")
+
+
 def all_three(scores: np.ndarray, group: np.ndarray) -> None:
     """mirt's SIBTEST, then a StratifiedTable and three Logit fits per item. `scores` is [examinee, item]."""
     sibtest(scores, group)

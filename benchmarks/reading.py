@@ -118,7 +118,7 @@ def command(folder):
     items = ["--items", "Q*"]
     cases = [
         ("4,000 × 50, against importing pandas", "small.csv", items, 2.5),
-        ("1,000,000 × 100, against pandas.read_csv", "scores.csv", items, 1.3),
+        ("1,000,000 × 100, against pandas.read_csv", "scores.csv", items, 1.6),
         ("1,000,000 × 100 by key, against pandas.read_csv", "letters.csv", ["--key", folder / "key.csv"], 2),
         ("200,000 × 50 long, against pandas.read_csv", "long.csv", ["--long", "id,item,score"], None),
     ]

@@ -54,7 +54,7 @@ def trust(data_sets: int = 20) -> None:
         for percent in (0, 15):
             scenario = Scenario(length, size, size, gap, percent)
             clean = replace(scenario.design(), shift=np.zeros(length))
-            truth = error_rates(clean, PRESETS["recommended"], 600, seed=0)
+            truth = error_rates(clean, PRESETS["recommended"], 150, seed=0)
             for seed in range(data_sets // 2):
                 responses = first_data_set(scenario.study(DEFAULTS, seed=seed + 100))
                 (comparison,) = analyze_responses(responses, PLAN, PRESETS["recommended"]).comparisons

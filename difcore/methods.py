@@ -71,6 +71,9 @@ NONUNIFORM = Method(
     Effect("lr_nonuniform_delta_r2", "McFadden's ΔR²", LR.partial_credit.cutoffs),
 )
 
+# The ability model is no method: it gives no class, and flags nothing.
+MODEL_COLUMNS = {"model_gap": "Model's gap", "model_se": "Model's SE", "model_p": "Model's p"}
+
 METHODS = {method.name: method for method in (MH, SIBTEST, LR)}
 CLASSED = {**METHODS, NONUNIFORM.name: NONUNIFORM}
 METHOD_NAMES = {name: method.title for name, method in METHODS.items()}

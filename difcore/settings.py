@@ -28,11 +28,19 @@ class Settings:
         "Asking for more methods gives fewer false flags, and misses more.",
         choices={"any": "Any method", "two": "At least two methods", "all": "All methods", **METHOD_NAMES},
     )
-    purify: Literal["iterative", "two-step", "none"] = choice(
-        "iterative",
+    purify: Literal["model", "iterative", "two-step", "none"] = choice(
+        "model",
         "Purification",
-        "Takes flagged items out of the score on which examinees are matched.",
-        choices={"iterative": "Until it settles", "two-step": "Once", "none": "None"},
+        "Takes items with DIF out of the score on which examinees are matched.",
+        choices={
+            "model": "By the ability model",
+            "iterative": "Until it settles",
+            "two-step": "Once",
+            "none": "None",
+        },
+    )
+    ability_check: bool = choice(
+        True, "Ability check", "A flag stands only if a gap in ability does not explain it."
     )
     alpha: float = choice(
         0.05, "Significance level", "A method gives B or C only where p is below this.", bounds=(1e-6, 0.5)
@@ -45,6 +53,14 @@ class Settings:
     )
     min_group: int = choice(
         30, "Smallest group", "An item that fewer of a group saw is not analyzed.", bounds=(2, 1_000_000)
+    )
+    strict_minimums: bool = choice(
+        True,
+        "Refuse weak comparisons",
+        "Not analyzed where scores hardly overlap, or weights leave a group too small.",
+    )
+    pool_scores: bool = choice(
+        True, "Pool scores on long tests", "Above 200 items, matches on bands of scores, which is far faster."
     )
     flag_nonuniform: bool = choice(
         False, "Non-uniform DIF flags too", "Also flags an item whose gap changes with the score."
@@ -113,18 +129,28 @@ class Settings:
         """All that give a class: the methods, and with logistic regression its non-uniform test."""
         return (*self.running, NONUNIFORM) if LR in self.running else self.running
 
+    @property
+    def uses_model(self) -> bool:
+        return self.ability_check or self.purify == "model"
+
     def cutoffs(self, method: Method, partial_credit: bool = False) -> tuple[float, float]:
         """Where B and C start for a method's effect size. Without a class C, that is at infinity."""
         b, *c = (getattr(self, name) for name in method.effect(partial_credit).cutoffs)
         return b, min(c, default=math.inf)
 
 
+# Switches off what this product adds to the published procedures' matching and verdicts.
+AS_PUBLISHED: dict[str, Any] = {"ability_check": False, "strict_minimums": False, "pool_scores": False}
 PRESETS = {
     "recommended": Settings(),
     "papers": Settings(
-        purify="none", sibtest_variance="separate", lr_balance_groups=False, lr_min_log_odds=0.0
+        purify="none",
+        sibtest_variance="separate",
+        lr_balance_groups=False,
+        lr_min_log_odds=0.0,
+        **AS_PUBLISHED,
     ),
-    "ets": Settings(methods=("mh",), purify="two-step", mh_strict_c=True),
+    "ets": Settings(methods=("mh",), purify="two-step", mh_strict_c=True, **AS_PUBLISHED),
 }
 
 

@@ -24,12 +24,13 @@ with lists:
     st.subheader("Items flagged", anchor=False)
     shares = [(METHOD_NAMES[method], share_text(share)) for method, share in found.classification.items()]
     widgets.table(pd.DataFrame(shares, columns=["Method", "Flagged, of the items it could class"]))
+    confirmed = across.confirmed(case)
     regions = {
         figures.region_name(region): items[marked].tolist() for region, marked in found.regions.items()
     }
     for name, members in regions.items():
         if clicked[0] == name if clicked else members:
-            across.item_links(name, members)
+            across.item_links(name, members, confirmed.get(name))
     if found.unplaced.any():
         names = listed(items[found.unplaced].tolist())
         widgets.say(f"Flagged, but not in the diagram because one method has no estimate: {names}.", "aside")

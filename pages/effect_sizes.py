@@ -16,11 +16,16 @@ kinds = kinds_of(case.comparison.table)
 
 with st.container(horizontal=True, vertical_alignment="center"):
     st.caption(
-        "Each point is an item: dark red for class C, yellow for B, grey if clear, hollow if too few "
-        "examinees to tell. Dotted lines are the cut-offs for B, dashed ones for C. "
+        "Each point is an item: dark red for class C, yellow for B, grey if clear, a brown ring if "
+        "unconfirmed, a grey ring if large DIF is not ruled out. "
+        "Dotted lines are the cut-offs for B, dashed ones for C. "
         "Click a point to open its item."
     )
     signed = not st.toggle("Absolute sizes", key="absolute sizes", persist_state="session")
+
+if case.comparison.unconfirmed:
+    said = [f"{name}, {count}" for name, count in across.confirmed(case).items()]
+    widgets.say(f"Confirmed by the ability check: {'; '.join(said)}.", "aside")
 
 for kind, items in kinds.items():
     if len(kinds) > 1:

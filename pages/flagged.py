@@ -11,6 +11,8 @@ from pages.text.plain import counted
 case = widgets.heading("Flagged items")
 
 widgets.say(wording.summary(case), "lead")
+if case.comparison.unconfirmed:
+    widgets.say(wording.UNCONFIRMED_EXPLAINED, "aside")
 widgets.say(wording.cautions(case), "caution")
 if case.test.source.recipe and (notes := case.test.source.notes):  # simulated data were never read
     with st.expander(

@@ -96,7 +96,9 @@ def the_minutes() -> None:
             finalize(len(still_open))
 
     widgets.say(
-        "The first download takes a few seconds: it simulates how far the flags can be trusted.", "aside"
+        "The first download takes a few seconds for each comparison: it simulates how far "
+        "the flags can be trusted.",
+        "aside",
     )
 
     widgets.say("The decisions as a table, with their whole history.")

@@ -11,6 +11,7 @@ fixed = settings_form.lock_notice(review)
 form, effect = st.columns([4, 3], gap="large")
 with form:
     settings_form.presets(review.settings, disabled=fixed)
+    settings_form.offer_check(review.settings, disabled=fixed)
     settings_form.common(review.settings, disabled=fixed)
     settings_form.folded(review.settings, disabled=fixed)
 with effect:

@@ -1,9 +1,12 @@
 """How far can these flags be trusted?"""
 
+from typing import Any
+
 import streamlit as st
 
 from pages.components import state, widgets
 from pages.components.simulation import own, paper, questions, trust
+from pages.components.simulation.running import kept
 
 PARTS = {
     "Can I trust these flags?": trust.show,
@@ -16,13 +19,5 @@ if state.review():
     widgets.heading("Simulation")
 else:
     st.title("Simulation", anchor=False)
-part = st.segmented_control(
-    "Part",
-    list(PARTS),
-    default=next(iter(PARTS)),
-    required=True,
-    key="simulation part",
-    persist_state="session",
-    label_visibility="collapsed",
-)
-PARTS[part]()
+look: dict[str, Any] = {"required": True, "label_visibility": "collapsed"}
+PARTS[kept(st.segmented_control, "Part", next(iter(PARTS)), options={name: name for name in PARTS}, **look)]()

@@ -12,7 +12,8 @@ from difcore.simulation.model import chance_correct
 STATISTICS = ["std_p_dif", "mh_delta", "mh_se", "mh_chi2", "mh_smd", "sibtest_beta", "sibtest_se"]
 STATISTICS += ["lr_delta_r2", "lr_log_odds", "lr_chi2", "lr_nonuniform_delta_r2", "lr_nonuniform_chi2"]
 CLASSES = ["verdict", "mh_class", "sibtest_class", "lr_class", "lr_nonuniform_class"]
-UNPURIFIED = difcore.Settings(purify="none")
+UNPURIFIED = difcore.Settings(purify="none", ability_check=False)
+ITERATIVE = difcore.Settings(purify="iterative", ability_check=False)
 
 
 def responses(sizes=(500, 400), items=12, *, harder=None, gap=0.3, categories=2, seed=0):

@@ -1,4 +1,4 @@
-"""The three-parameter logistic model, and the data sets drawn from it."""
+"""The three-parameter logistic model, graded for partial credit, and the data sets drawn from it."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -6,9 +6,12 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from difcore.responses import NOT_PRESENTED, Grouping, Responses
 from difcore.stats.arrays import Bools, Floats
+from difcore.stats.plan import Pair
 
 D = 1.7
+PAIR = Pair("Group", "Reference", "Focal")
 MODERATE, LARGE = 0.5, 1.0  # the gap in difficulty, in SDs of ability, as in Gierl et al. (2000)
 
 
@@ -33,8 +36,17 @@ class Design:
     shift: Floats
     sizes: tuple[int, int]
     focal_mean: float = 0.0
-    focal_sd: float = 1.0
     crossing: bool = False
+    steps: Floats | None = None  # [item, cut]: how far above b each further point lies; inf if there is none
+    abilities: Floats | None = None  # [group, value]: equally likely abilities, in place of normal ones
+    booklets: Bools | None = None  # [booklet, item]
+    shares: Floats | None = None  # the booklets' chances; without them, the score on the common items routes
+    weight_sds: tuple[float, float] = (0, 0)  # of the groups' log weights
+
+    @property
+    def is_plain(self) -> bool:
+        """Does everyone have a right or wrong answer to every item, and the same weight?"""
+        return self.steps is None and self.booklets is None and not any(self.weight_sds)
 
     @property
     def items(self) -> tuple[str, ...]:
@@ -58,11 +70,39 @@ class Design:
 
     def draw(self, *seed: int) -> NDArray[np.int8]:
         """One data set [item, examinee], with the reference group first."""
-        rng, parts = np.random.default_rng(seed), []
-        groups = zip(self.sizes, (0, self.focal_mean), (1, self.focal_sd), self.parameters(), strict=True)
-        for size, mean, sd, parameters in groups:  # single precision is twice as fast, and ample
-            ability = rng.normal(mean, sd, size).astype(np.float32)
-            with np.errstate(over="ignore"):  # far below an item's difficulty, the chance is just c
-                chance = chance_correct(ability, *parameters[..., None].astype(np.float32))
-            parts.append(rng.random(chance.shape, dtype=np.float32) < chance)
-        return np.concatenate(parts, axis=1).view(np.int8)
+        rng = np.random.default_rng(seed)
+        scores = np.concatenate([self._scores(group, rng) for group in range(2)], axis=1)
+        if self.booklets is not None:
+            if self.shares is None:
+                common = self.booklets.all(axis=0)
+                given = scores[common].sum(axis=0) * len(self.booklets) // (common.sum() + 1)
+            else:
+                given = rng.choice(len(self.booklets), scores.shape[1], p=self.shares)
+            scores[~self.booklets.T[:, given]] = NOT_PRESENTED
+        return scores
+
+    def responses(self, *seed: int) -> Responses:
+        """The same data set as the analysis takes it, with its weights."""
+        sds = np.repeat(self.weight_sds, self.sizes)
+        weights = np.random.default_rng([*seed, 1]).lognormal(0, sds) if sds.any() else None
+        grouping = Grouping(
+            (PAIR.focal, PAIR.reference), np.repeat(np.array([1, 0], dtype=np.int16), self.sizes)
+        )
+        return Responses(
+            self.items, self.draw(*seed), {PAIR.group: grouping}, (0,) * len(self.a), weights=weights
+        )
+
+    def _scores(self, group: int, rng: np.random.Generator) -> NDArray[np.int8]:
+        if self.abilities is None:
+            drawn = rng.normal((0, self.focal_mean)[group], 1, self.sizes[group])
+        else:
+            drawn = rng.choice(self.abilities[group], self.sizes[group])
+        # Single precision is twice as fast, and ample.
+        ability, (a, b, c) = drawn.astype(np.float32), self.parameters()[group, ..., None].astype(np.float32)
+        luck = rng.random((len(a), len(ability)), dtype=np.float32)
+        with np.errstate(over="ignore"):  # far below an item's difficulty, the chance is just c
+            scores: NDArray[np.int8] = (luck < chance_correct(ability, a, b, c)).view(np.int8)
+            for step in () if self.steps is None else self.steps.T.astype(np.float32):
+                has = np.isfinite(step)
+                scores[has] += luck[has] < chance_correct(ability, a[has], b[has] + step[has, None], c[has])
+        return scores

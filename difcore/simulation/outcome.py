@@ -21,6 +21,7 @@ class Calls:
 
     has_dif: Bools
     flagged: Bools
+    confirmed: Bools
     classes: Mapping[str, Ints]
     effects: Mapping[str, Floats]
 
@@ -30,17 +31,20 @@ class Calls:
         classes = {name: letters.astype(np.int8) for name, letters in last.ruling.classes.items()}
         effects: dict[str, Floats] = {
             method.name: np.where(
-                classes[method.name] == NO_CLASS, np.nan, effect_of(method, last.statistics, True)
+                classes[method.name] == NO_CLASS,
+                np.nan,
+                effect_of(method, last.statistics, sample.ranges == 1),
             )
             for method in settings.running
         }
-        return cls(has_dif, last.ruling.verdict == FLAGGED, classes, effects)
+        return cls(has_dif, last.ruling.verdict == FLAGGED, last.ruling.confirmed, classes, effects)
 
     @classmethod
     def pooled(cls, parts: Sequence[Self]) -> Self:
         return cls(
             np.concatenate([part.has_dif for part in parts]),
             np.concatenate([part.flagged for part in parts]),
+            np.concatenate([part.confirmed for part in parts]),
             {name: np.concatenate([part.classes[name] for part in parts]) for name in parts[0].classes},
             {name: np.concatenate([part.effects[name] for part in parts]) for name in parts[0].effects},
         )

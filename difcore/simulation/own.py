@@ -1,24 +1,23 @@
 """A study of one's own. Each choice carries the label and help that users see."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from difcore.choices import check, choice
 from difcore.errors import InputError
 from difcore.notes import Note
-from difcore.responses import Grouping, Responses
+from difcore.responses import Responses
 from difcore.settings import Settings
-from difcore.simulation.model import MODERATE, Design
+from difcore.simulation.model import MODERATE, PAIR, Design
 from difcore.simulation.published import CLEAN_ITEMS, DIF_GUESSING
 from difcore.simulation.study import Condition, Study
 from difcore.stats.arrays import Ints
-from difcore.stats.plan import Pair, Plan
+from difcore.stats.plan import Plan
 
 MAX_RESPONSES = 10_000_000  # in one data set
-GROUP, REFERENCE, FOCAL = "Group", "Reference", "Focal"
-PLAN = Plan((Pair(GROUP, REFERENCE, FOCAL),))
+PLAN = Plan((PAIR,))
 # The paper's DIF items cross three slopes with three difficulties.
 DIF_ITEMS = tuple((a, b, DIF_GUESSING) for a in (1.0, 0.75, 1.25) for b in (0, 1, -1))
 
@@ -94,6 +93,4 @@ def first_data_set(study: Study) -> Responses:
     items = tuple(
         f"{name} (DIF)" if dif else name for name, dif in zip(design.items, design.has_dif, strict=True)
     )
-    grouping = Grouping((FOCAL, REFERENCE), np.repeat(np.array([1, 0], dtype=np.int16), design.sizes))
-    notes = (Note("simulated_test"),)
-    return Responses(items, design.draw(study.seed, 0, 0), {GROUP: grouping}, (0,) * len(items), notes=notes)
+    return replace(design.responses(study.seed, 0, 0), items=items, notes=(Note("simulated_test"),))

@@ -9,6 +9,7 @@ import pandas as pd
 
 from difcore.methods import CLASSED, METHODS, NONUNIFORM
 from difcore.settings import PRESETS, Settings
+from difcore.simulation import ability
 from difcore.simulation.gierl import LENGTH, paper_design
 from difcore.simulation.model import Design
 from difcore.simulation.outcome import VERDICT, Calls, share
@@ -19,7 +20,12 @@ from difcore.stats.rules import flagged_by
 
 SIZES = (250, 500, 1000)
 FOCAL_MEAN = -0.5
-PURIFICATIONS = {"none": "no purification", "two-step": "two-step", "iterative": "iterative"}
+PURIFICATIONS = {
+    "none": "no purification",
+    "two-step": "two-step",
+    "iterative": "iterative",
+    "model": "by the ability model",
+}
 RULES = {"any": "any method", "two": "at least two", "all": "all three"}
 POOLED = "all"
 
@@ -62,10 +68,11 @@ def _purification_sentence(table: pd.DataFrame) -> str:
 
     some, most, balanced = calls("one-sided", 20, 40), calls("one-sided", 60), calls("balanced", 20, 40, 60)
     return (
-        f"With one-sided DIF in 20–40% of the items, a test of {LENGTH} gets {some['none']:.1f} wrong calls "
-        f"without purification, {some['two-step']:.1f} with two-step and {some['iterative']:.1f} with "
-        f"iterative. At 60% the best of the three makes {most.min():.1f}. With balanced DIF, iterative "
-        f"purification takes wrong calls from {balanced['none']:.1f} to {balanced['iterative']:.1f}."
+        f"Averaged over one-sided DIF in 20% and 40% of the items, a test of {LENGTH} gets "
+        f"{some['none']:.1f} wrong calls without purification, {some['two-step']:.1f} with two-step, "
+        f"{some['iterative']:.1f} with iterative and {some['model']:.1f} by the ability model. At 60% the "
+        f"best of them makes {most.min():.1f}. Averaged over balanced DIF, the model takes wrong calls "
+        f"from {balanced['none']:.1f} to {balanced['model']:.1f}."
     )
 
 
@@ -94,8 +101,8 @@ def _nonuniform_sentence(table: pd.DataFrame) -> str:
         f"With {SIZES[-1]:,} per group, the three methods catch {usual('uniform')} of uniform DIF. Of "
         f"non-uniform DIF as large they catch {usual('crossing off-center')} where the groups' curves cross "
         f"off-center, and {usual('crossing in the middle')} where they cross in the middle. Logistic "
-        f"regression's non-uniform test catches {power['crossing off-center', NONUNIFORM.name]:.0%} of the "
-        f"first kind and {power['crossing in the middle', NONUNIFORM.name]:.0%} of the second."
+        f"regression's non-uniform test catches {power['crossing off-center', NONUNIFORM.name]:.0%} where "
+        f"they cross off-center, and {power['crossing in the middle', NONUNIFORM.name]:.0%} in the middle."
     )
 
 
@@ -118,6 +125,7 @@ def _agreement_sentence(table: pd.DataFrame) -> str:
         return f"from {means.iloc[0]:{form}} to {means.iloc[-1]:{form}}"
 
     return (
+        "These figures are averages over the three pairs of methods and the other conditions. "
         f"As the groups grow from {SIZES[0]} to {SIZES[-1]:,}, the share of flags that two methods have in "
         f"common goes {ends('n_per_group', 'matching', '.0%')}, and the correlation of their effect sizes "
         f"{ends('n_per_group', 'correlation', '.2f')}. As DIF spreads from 20% to 60% of the items, these "
@@ -130,7 +138,7 @@ def _selections(outcome: Calls) -> Iterator[tuple[str, Bools]]:
     for region, items in agreement(outcome.classes).regions.items():
         yield "+".join(region), items
     for rule in ("any", "two", "all"):  # purification is the same under every rule, so one run serves all
-        yield rule, flagged_by(outcome.classes, Settings(flag_rule=rule))
+        yield rule, flagged_by(outcome.classes, Settings(flag_rule=rule)) & outcome.confirmed
 
 
 def _regions_table(results: Results) -> pd.DataFrame:
@@ -161,7 +169,8 @@ def _regions_sentence(table: pd.DataFrame) -> str:
         return "none stands out" if len(names) == len(RULES) else f"it is {' or '.join(names)}"
 
     return (
-        f"Of the items that all three methods flag, {real(3)} truly have DIF; of those that just two flag, "
+        "Over all group sizes and amounts of DIF together: "
+        f"of the items that all three methods flag, {real(3)} truly have DIF; of those that just two flag, "
         f"{real(2)}; of those that just one flags, {real(1)}. Which flag rule makes the fewest wrong calls? "
         f"At {SIZES[0]} per group {best(SIZES[0])}; at {SIZES[1]} {best(SIZES[1])}; "
         f"at {SIZES[2]:,} {best(SIZES[2])}."
@@ -176,17 +185,29 @@ def _span(values: "pd.Series[float]", form: str) -> str:
 
 
 QUESTIONS = {
+    "ability-check": Question(
+        "Does the ability check help?",
+        "On a short test, a wide gap in ability makes clean items look like DIF. The ability check confirms "
+        "a flag only if a model of ability sees it too. Without it, the anchor is purified until it settles.",
+        ability.CONDITIONS,
+        ability.SETTINGS,
+        ability.table,
+        ability.sentence,
+    ),
     "purification": Question(
         "Does purification matter?",
         "Purification takes flagged items out of the score on which examinees are matched. Balanced DIF "
         "favours each group on half of its items; one-sided DIF always favours the same group. 500 examinees "
-        "per group.",
+        "per group, and no ability check.",
         tuple(
             Condition({"direction": direction, "dif_percent": percent}, turn(_design(percent, 500)))
             for direction, turn in (("balanced", replace), ("one-sided", Design.one_sided))
             for percent in (20, 40, 60)
         ),
-        {purify: Settings(purify=purify) for purify in ("none", "two-step", "iterative")},
+        {
+            purify: Settings(purify=purify, ability_check=False)
+            for purify in ("none", "two-step", "iterative", "model")
+        },
         _purification_table,
         _purification_sentence,
     ),

@@ -9,14 +9,16 @@ import pandas as pd
 from difcore.choices import check, choice
 from difcore.errors import InputError
 from difcore.settings import Settings
-from difcore.simulation.model import Design
+from difcore.simulation.model import PAIR, Design
 from difcore.simulation.outcome import VERDICT, Calls
 from difcore.stats.arrays import Bools
+from difcore.stats.matching import sample_of
 from difcore.stats.sample import Sample
 from difcore.stats.threads import thread_pool
 
 MAX_REPLICATIONS = 10_000
 MAX_WORK = 10**10  # in the units of _work: a few minutes
+MODEL_WORK = 6  # times that of an analysis without the ability model
 WORK_AT_ONCE = 6_000_000
 
 
@@ -26,8 +28,11 @@ Labels = Mapping[str, str | float]
 
 @dataclass(frozen=True, eq=False)
 class Condition:
+    """With `redraw`, which takes a seed, each replication has a test of its own, shaped like `design`."""
+
     labels: Labels
     design: Design
+    redraw: Callable[[int], Design] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +53,8 @@ class Study:
         smallest = min(min(condition.design.sizes) for condition in self.conditions)
         if smallest < (needed := max(settings.min_group for settings in self.settings.values())):
             raise InputError("group_too_small", size=smallest, needed=needed)
-        work = len(self.settings) * sum(_work(condition.design) for condition in self.conditions)
+        cost = sum(MODEL_WORK if settings.uses_model else 1 for settings in self.settings.values())
+        work = cost * sum(_work(condition.design) for condition in self.conditions)
         if self.replications > (room := MAX_WORK // work):
             raise InputError("study_too_large", replications=self.replications, room=room)
 
@@ -76,7 +82,10 @@ class Results:
 
 def run(study: Study, progress: Progress | None = None, threads: int | None = None) -> Results:
     """Runs the study. `progress` hears the share done, and cancels the run by raising."""
-    series = [[condition.design] * study.replications for condition in study.conditions]
+    seeds = range(study.seed * MAX_REPLICATIONS, study.seed * MAX_REPLICATIONS + study.replications)
+    series = [
+        [each.redraw(seed) if each.redraw else each.design for seed in seeds] for each in study.conditions
+    ]
     found = simulate(series, list(study.settings.values()), study.seed, progress=progress, threads=threads)
     return Results(study, tuple(dict(zip(study.settings, each, strict=True)) for each in found))
 
@@ -98,8 +107,11 @@ def simulate(
 
     def analyze(number: int, batch: range) -> list[Calls]:
         designs = series[number][batch.start : batch.stop]
-        scores = np.stack([design.draw(seed, number, at) for at, design in zip(batch, designs, strict=True)])
-        sample = Sample.complete(designs[0].items, scores, designs[0].sizes[0])
+        if designs[0].is_plain:
+            scores = np.stack([each.draw(seed, number, at) for at, each in zip(batch, designs, strict=True)])
+            sample = Sample.complete(designs[0].items, scores, designs[0].sizes[0])
+        else:
+            sample = sample_of(designs[0].responses(seed, number, batch.start), PAIR, settings[0].min_group)
         has_dif = np.stack([design.has_dif for design in designs])
         return [Calls.of(sample, has_dif, each, eligible) for each in settings]
 
@@ -120,5 +132,7 @@ def _work(design: Design) -> int:
 
 
 def _batches(designs: Sequence[Design]) -> list[range]:
-    count = min(-(-len(designs) * _work(designs[0]) // WORK_AT_ONCE), len(designs))
+    count = len(designs)
+    if designs[0].is_plain:
+        count = min(-(-count * _work(designs[0]) // WORK_AT_ONCE), count)
     return [range(len(designs) * at // count, len(designs) * (at + 1) // count) for at in range(count)]

@@ -1,32 +1,37 @@
-"""Can these flags be trusted? Simulates tests like a comparison's, under its settings."""
+"""Can these flags be trusted? Simulates tests from a comparison's ability model, under its settings."""
 
-from dataclasses import dataclass, replace
-from statistics import harmonic_mean
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, replace
+from itertools import product
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from difcore.methods import LR
+from difcore.notes import Note
 from difcore.settings import Settings
-from difcore.simulation.calibration import calibrate
-from difcore.simulation.model import LARGE, MODERATE, Design
-from difcore.simulation.study import simulate
+from difcore.simulation.model import LARGE, MODERATE, D, Design
+from difcore.simulation.outcome import Calls
+from difcore.simulation.study import Progress, simulate
 from difcore.stats.analysis import Comparison
 from difcore.stats.arrays import Bools
+from difcore.stats.bundles import items_seen
 
-WANTED_POWER = 0.8
-ITEMS = (5, 200)
-ITEMS_PER_RUN = 2400  # test length × replications
-# Flags hang on effect sizes well before groups are this large, so more examinees would only cost time.
+# The size needed is given as the range over which the power lies in this one, around four in five.
+WANTED_POWER = (0.72, 0.88)
+ITEMS = (5, 200)  # for each examinee
+ITEMS_PER_RUN = 640  # test length × replications
+# Flags hang on effect sizes well before so many see an item, so more examinees would only cost time.
 MAX_SMALLER, MAX_LARGER = 4000, 12_000
-SMALLEST_SEARCHED = 50
+LADDER = (100, 300, 1000, MAX_SMALLER)
 
 
 @dataclass(frozen=True)
 class Trust:
     """`false_flags` is per test of `items` items, none with DIF. `moderate` and `large` are power.
 
-    `size_needed` is for two equal groups, and None if even MAX_SMALLER each would not do. `sizes` are the
+    `size_needed` is a range for two equal groups, whose ends are None beyond `largest_tried`. `sizes` are the
     groups as simulated, which `capped` says are smaller than the real ones.
     """
 
@@ -37,107 +42,133 @@ class Trust:
     false_flags: float
     moderate: float
     large: float
-    size_needed: int | None
+    size_needed: tuple[int | None, ...]
+    largest_tried: int
 
 
-@dataclass(frozen=True)
-class NotModelled:
-    """`reason` completes the sentence "This test …"."""
-
-    reason: str
+_checked: WeakKeyDictionary[Comparison, Trust | Note] = WeakKeyDictionary()
 
 
-_checked: WeakKeyDictionary[Comparison, Trust | NotModelled] = WeakKeyDictionary()
-
-
-def trust_of(comparison: Comparison) -> Trust | NotModelled:
-    """The check's result. It is seeded, and computed once for each comparison."""
+def trust_of(comparison: Comparison, progress: Progress | None = None) -> Trust | Note:
+    """The check's result, or why there is none. It is seeded, and computed once for each comparison."""
     if comparison not in _checked:
-        _checked[comparison] = _check(comparison)
+        _checked[comparison] = _why_not(comparison) or _check(comparison, progress or (lambda done: None))
     return _checked[comparison]
 
 
-def _check(comparison: Comparison) -> Trust | NotModelled:
-    counts, settings = comparison.counts, comparison.settings
-    analyzed = (comparison.table["verdict"] != "not analyzed").to_numpy()
-    if reason := _not_modelled(comparison, analyzed):
-        return NotModelled(reason)
-    shown = counts.forms[:, 0] == 0  # in the largest form
-    fitted = calibrate(counts.by_rest_score().people[0, shown, :2, :, 0], counts.anchor[0, shown])
-    a, b, c, shift = (values[analyzed[shown]] for values in (fitted.a, fitted.b, fitted.c, fitted.shift))
-    if np.median(a) < 0.2:
-        return NotModelled("has items that hardly measure a common ability")
-    if abs(fitted.focal_mean) > 3:
-        return NotModelled("compares groups that hardly overlap in ability")
-
-    scale = min(1, max(MAX_SMALLER, settings.min_group) / min(fitted.sizes))
-    most = max(MAX_LARGER, settings.min_group)
-    reference, focal = (min(round(size * scale), most) for size in fitted.sizes)
-    if LR in settings.running and not settings.lr_balance_groups and max(fitted.sizes) * scale > 1.5 * most:
-        return NotModelled("has very large, unequal groups that its settings do not balance")
-    design = replace(fitted, a=a, b=b, c=c, shift=shift, sizes=(reference, focal))
-    eligible = comparison.eligible[analyzed]
-    replications = max(ITEMS_PER_RUN // len(a), 12)
-    false_flags, moderate, large = error_rates(design, settings, replications, eligible=eligible)
-    needed = _size_needed(design, moderate, settings, replications, eligible)
-    capped = design.sizes != fitted.sizes
-    return Trust(len(a), design.sizes, capped, design.focal_mean, false_flags, moderate, large, needed)
-
-
-def _not_modelled(comparison: Comparison, analyzed: Bools) -> str | None:
-    counts = comparison.counts
-    if not analyzed.any():
-        return "has no item that could be analyzed"
-    in_largest_form = counts.people[0, analyzed, :, :, 0].sum(axis=(1, 3)) * (counts.forms[analyzed, :1] == 0)
+def _why_not(comparison: Comparison) -> Note | None:
+    counts, model, settings = comparison.counts, comparison.model, comparison.settings
+    analyzed = _analyzed(comparison)
+    if counts.outside or not analyzed.any() or model is None:
+        return Note(
+            "untrusted_outside"
+            if counts.outside
+            else "untrusted_unfitted"
+            if analyzed.any()
+            else "untrusted_empty"
+        )
+    length = items_seen(counts, np.flatnonzero(analyzed).tolist())
+    smaller, larger = sorted(comparison.run.sizes)
     reasons = {
-        "has partial-credit items": (counts.ranges[counts.forms[:, 0] >= 0] > 1).any(),
-        "is matched on an outside score": counts.outside,
-        "has sampling weights": not np.allclose(counts.weight, counts.people),
-        "gives different items to different examinees": (
-            in_largest_form < 0.95 * np.array(comparison.run.sizes)
-        ).any(),
-        f"has fewer than {ITEMS[0]} items that could be analyzed": analyzed.sum() < ITEMS[0],
-        f"has more than {ITEMS[1]} items": analyzed.sum() > ITEMS[1],
-        "is matched on fewer than 4 items": (counts.anchor[0] & analyzed).sum() < 4,
+        "untrusted_length": not ITEMS[0] <= length <= ITEMS[1],
+        "untrusted_unrelated": np.median(model.items.slope[analyzed]) < 0.2 * D,
+        "untrusted_unbalanced": LR in settings.running
+        and not settings.lr_balance_groups
+        and larger * min(1, MAX_SMALLER / smaller) > 1.5 * MAX_LARGER,
     }
-    return next((reason for reason, applies in reasons.items() if applies), None)
+    return next(
+        (Note(kind, fewest=ITEMS[0], most=ITEMS[1]) for kind, applies in reasons.items() if applies), None
+    )
+
+
+def _analyzed(comparison: Comparison) -> Bools:
+    analyzed = (comparison.table["verdict"] != "not analyzed").to_numpy()
+    return np.asarray(analyzed & ~np.isnan(comparison.model.gap) if comparison.model else analyzed)
+
+
+def design_of(comparison: Comparison) -> Design:
+    """The comparison's test without its DIF, in units of the groups' mean SD of ability."""
+    counts, model, analyzed = comparison.counts, comparison.model, _analyzed(comparison)
+    assert model is not None
+    abilities = model.abilities(np.linspace(0.001, 0.999, 500))
+    unit = abilities.std(axis=1).mean()
+    slope, guessing, intercepts, points = (part[analyzed] for part in astuple(model.items))
+    cuts = np.where(points > 0, -intercepts / (slope[:, None] * unit), np.inf)
+
+    forms, people = counts.forms[analyzed], counts.by_form.people[0, analyzed].sum(axis=1)
+    booklets = np.array([(forms == form).any(axis=1) for form in np.unique(forms[forms >= 0])])
+    sizes = np.array([people[forms == form].max() for form in np.unique(forms[forms >= 0])])
+    # Lognormal weights with this SD have the same effective size.
+    weight_sds = np.sqrt(
+        np.log(counts.seen[analyzed].sum(axis=0) / counts.effective[analyzed].sum(axis=0))
+    ).round(2)
+    return Design(
+        *(slope * unit / D, cuts[:, 0], guessing, np.zeros(len(slope)), comparison.run.sizes),
+        steps=cuts[:, 1:] - cuts[:, :1] if np.isfinite(cuts[:, 1:]).any() else None,
+        abilities=abilities / unit,
+        booklets=None if booklets.all() else booklets,
+        shares=sizes / sizes.sum(),
+        weight_sds=(float(weight_sds[0]), float(weight_sds[1])),
+    )
+
+
+def _check(comparison: Comparison, progress: Progress) -> Trust:
+    settings, real, analyzed = comparison.settings, design_of(comparison), _analyzed(comparison)
+    assert comparison.model is not None
+    eligible, replications = comparison.eligible[analyzed], min(max(ITEMS_PER_RUN // len(real.a), 5), 30)
+    spread = len(real.a) / items_seen(comparison.counts, np.flatnonzero(analyzed).tolist())  # over booklets
+    smaller, larger = (max(round(most * spread), settings.min_group) for most in (MAX_SMALLER, MAX_LARGER))
+    reference, focal = (min(round(size * min(1, smaller / min(real.sizes))), larger) for size in real.sizes)
+    design = replace(real, sizes=(reference, focal))
+    rates = error_rates(
+        design, settings, replications, eligible=eligible, progress=lambda done: progress(done / 2)
+    )
+
+    ladder, powers = [float(f"{size * spread:.2g}") for size in LADDER], list[float]()
+    for size in map(round, ladder):
+        series = [_planted(replace(design, sizes=(size, size)), MODERATE, replications // 2)]
+        powers.append(_power(simulate(series, [settings], 1, eligible=eligible)[0][0]))
+        progress(0.5 + len(powers) / len(ladder) / 2)
+        if powers[-1] >= WANTED_POWER[-1]:
+            break
+    needed = tuple(_size_for(power, ladder, powers) for power in WANTED_POWER)
+    about = len(real.a), design.sizes, design.sizes != real.sizes, comparison.model.ability_gap
+    return Trust(*about, *rates, needed, round(ladder[-1]))
 
 
 def error_rates(
-    design: Design, settings: Settings, replications: int, *, seed: int = 1, eligible: Bools | bool = True
+    design: Design, settings: Settings, replications: int, seed: int = 1, **options: Any
 ) -> tuple[float, float, float]:
     """False flags per test when no item has DIF, and the power for moderate and for large DIF."""
-    # Moderate DIF is caught at a middling rate, which takes more replications to pin down.
-    planted = _planted(design, MODERATE, 3 * replications), _planted(design, LARGE, replications)
-    series = [[design] * replications, *planted]
-    clean, moderate, large = (found[0] for found in simulate(series, [settings], seed, eligible=eligible))
-    caught = [float(outcome.flagged[outcome.has_dif].mean()) for outcome in (moderate, large)]
-    return float(clean.flagged.sum(axis=1).mean()), caught[0], caught[1]
+    series = [
+        [design] * replications,
+        _planted(design, MODERATE, replications),
+        _planted(design, LARGE, replications // 2),
+    ]
+    clean, moderate, large = (found[0] for found in simulate(series, [settings], seed, **options))
+    return float(clean.flagged.sum(axis=1).mean()), _power(moderate), _power(large)
+
+
+def _power(calls: Calls) -> float:
+    return float(calls.flagged[calls.has_dif].mean())
 
 
 def _planted(design: Design, size: float, replications: int) -> list[Design]:
-    """Designs with DIF in a tenth of the items. All items take their turn, against each group alike."""
+    """Designs with DIF in a fifth of the items. All items take their turn, against each group alike."""
     items, rng, designs = len(design.a), np.random.default_rng(0), list[Design]()
     while len(designs) < replications:
-        for chosen in np.array_split(rng.permutation(items), min(items, 10)):
+        turns = np.array_split(rng.permutation(items), 5)
+        for sign, chosen in product((1, -1), turns):
             shift = np.zeros(items)
-            shift[chosen] = size * (-1) ** np.arange(len(chosen))
-            designs += [replace(design, shift=shift), replace(design, shift=-shift)]
+            shift[chosen] = sign * size * (-1) ** np.arange(len(chosen))
+            designs.append(replace(design, shift=shift))
     return designs[:replications]
 
 
-def _size_needed(
-    design: Design, power: float, settings: Settings, replications: int, eligible: Bools
-) -> int | None:
-    """Steps away from the present size until the power crosses the wanted one, and interpolates."""
-    smallest = max(SMALLEST_SEARCHED, settings.min_group)
-    size, enough = round(harmonic_mean(design.sizes)), power >= WANTED_POWER
-    while size > smallest if enough else size < MAX_SMALLER:
-        other = max(round(size / 2.5), smallest) if enough else min(round(size * 2.5), MAX_SMALLER)
-        series = [_planted(replace(design, sizes=(other, other)), MODERATE, replications)]
-        outcome = simulate(series, [settings], 1, eligible=eligible)[0][0]
-        found = float(outcome.flagged[outcome.has_dif].mean())
-        if (found >= WANTED_POWER) != enough:
-            return int(float(f"{size * (other / size) ** ((WANTED_POWER - power) / (found - power)):.2g}"))
-        size, power = other, found
-    return size if enough else None
+def _size_for(wanted: float, sizes: Sequence[float], powers: Sequence[float]) -> int | None:
+    """The size, to two digits, at which the power first reaches the wanted one."""
+    reached = next((at for at, power in enumerate(powers) if power >= wanted), None)
+    if reached is None:
+        return None
+    around = slice(max(reached - 1, 0), reached + 1)
+    return int(float(f"{np.exp(np.interp(wanted, powers[around], np.log(sizes[around]))):.2g}"))

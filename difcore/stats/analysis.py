@@ -12,6 +12,7 @@ from difcore.errors import InputError
 from difcore.notes import PYTHON, Note, Wording
 from difcore.responses import Responses, rows_left_out
 from difcore.settings import Settings
+from difcore.stats.ability import AbilityModel
 from difcore.stats.arrays import Bools
 from difcore.stats.bundles import Bundle, assess_bundle
 from difcore.stats.cautions import cautions
@@ -55,6 +56,7 @@ class Comparison:
     run: Run
     not_in_anchor: tuple[str, ...]
     bundles: tuple[Bundle, ...]
+    model: AbilityModel | None = field(repr=False)
 
     @property
     def eligible(self) -> Bools:
@@ -75,13 +77,26 @@ class Comparison:
     def flagged(self) -> tuple[str, ...]:
         return self.with_verdict("flagged")
 
+    @property
+    def unconfirmed(self) -> tuple[str, ...]:
+        return self.with_verdict("unconfirmed")
+
+    @property
+    def checked(self) -> bool:
+        """Did the ability check run?"""
+        return self.settings.ability_check and self.model is not None
+
     def with_verdict(self, verdict: str) -> tuple[str, ...]:
         return tuple(item for item, row in self.rows.items() if row["verdict"] == verdict)
 
     @cached_property
     def notes(self) -> tuple[Note, ...]:
         """What a reader of the results must know. To be worded with the names `reference` and `focal`."""
-        run, notes = self.run, list(cautions(self.counts, self.eligible, self.settings))
+        run, settings = self.run, self.settings
+        notes = list(cautions(self.counts, self.eligible, settings, checked=self.checked))
+        analyzed = (self.table["verdict"] != "not analyzed").any()
+        if settings.uses_model and analyzed and not (self.model or self.counts.outside):
+            notes.append(Note("model_failed", purified=settings.purify == "model"))
         if any(run.not_reached):
             notes.append(Note("not_reached", n_reference=run.not_reached[0], n_focal=run.not_reached[1]))
         if run.unmatched:
@@ -189,6 +204,7 @@ def compare(sample: Sample, pair: Pair, plan: Plan, settings: Settings) -> Compa
         Run(sample.sizes, sample.not_reached, unmatched, *loop, sample.problem or sample.remark),
         plan.not_in_anchor,
         tuple(assess_bundle(name, items, sample, counts, settings) for name, items in plan.bundles.items()),
+        purified.models[0],
     )
 
 

@@ -25,9 +25,9 @@ def count_options(choices: Choices, sample: Sample, counts: Counts) -> Floats:
     table = np.zeros((len(sample.items), options, 2, levels))
     for form in sample.forms:
         codes = np.maximum(np.stack([choices.codes[item].take(form.rows) for item in form.items]), -1)
-        level = form_levels(form, counts.anchor)
+        level = form_levels(form, counts.anchor, counts.band)
         table[form.items] += tally(form, codes[None], level, levels, options, weighted=True)[0]
-    if not counts.outside:  # an item outside the anchor adds its own score
+    if counts.holds_item:  # an item outside the anchor adds its own score
         for item in np.flatnonzero(~counts.anchor[0]):
             right = np.flatnonzero(np.isin(choices.options[item], choices.keys[item]))
             table[item, right] = np.roll(table[item, right], 1, axis=-1)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from difcore.settings import Settings
-from difcore.stats.arrays import Z_95, Bools, chi_square_p
+from difcore.stats.arrays import Z_95, Bools, chi_square_p, divide
 from difcore.stats.counts import Counts, Moments
 from difcore.stats.sample import Sample
 from difcore.stats.sibtest import anchor_by_form, beta_uni, coefficient_alpha
@@ -35,17 +35,25 @@ def assess_bundle(
     """Tests the bundle's sum, matched on the anchor without the bundle's items."""
     bundle = np.array([item in items for item in sample.items])
     anchor = counts.anchor[0] & ~bundle
-    counted = bundle & counts.seen_by(settings.min_group) if counts.outside else bundle
+    counted = bundle & counts.enough(settings)[0] if counts.outside else bundle
     levels = _count(sample, counted, anchor)
     reliability = None
     if not counts.outside:
-        sizes, variances = anchor_by_form(counts, anchor[None])
-        reliability = coefficient_alpha(sizes[0], variances[0], levels.weight)
+        lengths, variances = anchor_by_form(counts, anchor[None])
+        reliability = coefficient_alpha(lengths[0], variances[0], levels.weight)
     beta, se, _ = beta_uni(levels, reliability, settings)
-    if levels.people.sum(axis=(1, 2)).min() < settings.min_group:
+    sizes = (levels.weight if settings.strict_minimums else levels.people).sum(axis=(1, 2))
+    if sizes.min() + 1e-6 < settings.min_group or (settings.strict_minimums and counts.apart[0]):
         beta = se = np.array(np.nan)
     numbers = beta, se, beta - Z_95 * se, beta + Z_95 * se, chi_square_p((beta / se) ** 2)
     return Bundle(name, tuple(item for item in sample.items if item in items), *map(float, numbers))
+
+
+def items_seen(counts: Counts, items: list[int]) -> float:
+    """How many of these items an examinee who saw any of them saw, on average."""
+    forms, people = counts.forms[items], counts.by_form.people[0, items].sum(axis=1)
+    _, first = np.unique(forms, return_index=True)
+    return float(divide(people.sum(), people.ravel()[first].sum(), len(items)))
 
 
 def _count(sample: Sample, bundle: Bools, anchor: Bools) -> Moments:

@@ -1,4 +1,4 @@
-"""The three conditions under which flags deserve less trust."""
+"""The conditions under which flags deserve less trust."""
 
 from collections.abc import Iterator
 
@@ -16,14 +16,21 @@ FEW_ITEMS = 10
 TOLERABLE_GAP = ((10, 14, 40), (0.85, 1.05, 1.4))
 
 
-def cautions(counts: Counts, eligible: Bools, settings: Settings) -> Iterator[Note]:
-    smaller = counts.seen.min(axis=1)
-    analyzed = smaller[smaller >= settings.min_group]
-    if not len(analyzed):
+def cautions(counts: Counts, eligible: Bools, settings: Settings, *, checked: bool) -> Iterator[Note]:
+    """`checked` says that the ability check ran, which mends a short test and a wide gap."""
+    analyzed = counts.seen.min(axis=1) >= settings.min_group
+    if not analyzed.any():
         return
-    if (typical := int(np.median(analyzed))) < SMALL_GROUP:
+    if counts.apart[0]:
+        yield Note("hardly_overlap")
+    typical, effective = (
+        int(np.median(sizes[analyzed].min(axis=1))) for sizes in (counts.seen, counts.effective)
+    )
+    if effective < min(SMALL_GROUP, 0.95 * typical):
+        yield Note("small_effective_group", limit=SMALL_GROUP, size=typical, effective=effective)
+    elif typical < SMALL_GROUP:
         yield Note("small_group", limit=SMALL_GROUP, size=typical)
-    if counts.outside or not counts.anchor.any():
+    if checked or counts.outside or counts.apart[0] or not counts.anchor.any():
         return
     length, gap = _length_and_gap(counts, eligible)
     if length < FEW_ITEMS:
@@ -37,11 +44,11 @@ def _length_and_gap(counts: Counts, eligible: Bools) -> tuple[int, float]:
     # Any anchor item's table holds its forms' distributions of the anchor score.
     item, slot = np.nonzero((counts.forms >= 0) & counts.anchor[0][:, None])
     forms, first = np.unique(counts.forms[item, slot], return_index=True)
-    weight = counts.weight[0, item[first], :, :, slot[first]].sum(axis=1).swapaxes(0, 1)
+    weight = counts.by_level[0, item[first], :, slot[first]].swapaxes(0, 1)
     sizes = weight.sum(axis=-1)
     score = Moments(sizes, sizes, weight @ counts.score, weight @ counts.score**2)
     items, variances = anchor_by_form(counts, counts.anchor)
-    reliability = coefficient_alpha(items[0][:, forms], variances[0][:, forms], weight)
+    reliability = coefficient_alpha(items[0][:, forms], variances[0][:, forms] / counts.band**2, weight)
     true_variance = (score.variance * np.clip(np.nan_to_num(reliability), 0.5, 1)).mean(axis=0)
     gaps = divide(score.mean[FOCAL] - score.mean[REFERENCE], np.sqrt(true_variance))
     lengths = np.bincount(counts.forms[(counts.forms >= 0) & eligible[:, None]])[forms]

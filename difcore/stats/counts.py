@@ -1,14 +1,17 @@
 """The count table from which every statistic and every curve is computed."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
+from difcore.settings import Settings
 from difcore.stats.arrays import Bools, Floats, Ints, divide
 
 REFERENCE, FOCAL = 0, 1
+HARDLY_OVERLAP = 0.95  # of pairs; normal scores are then 2.3 SDs apart
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +46,10 @@ class Moments:
 
 
 @dataclass(frozen=True, eq=False)
-class Counts:
-    """`people` and `weight` are indexed [batch, item, category, group, form, level].
+class ItemCounts:
+    """The counts of some items of one range, for the methods: [batch, item, category, group, form, level].
 
-    A stratum is a form and a level. The form axis holds only the forms that show the item:
-    `forms[item]` numbers them, with -1 as padding. `score[level]` is the matching score, which is the
-    sum over `anchor[batch]` and the item unless it comes from `outside`. `seen[item]` is how many of
-    each group were presented the item, matched or not. Category 0 is the file's score `lowest[item]`.
+    `holds_item` says that each item's matching score is the exact sum over the anchor and that item.
     """
 
     people: Floats
@@ -57,10 +57,11 @@ class Counts:
     forms: Ints
     score: Floats
     anchor: Bools
-    lowest: Ints
-    ranges: Ints
-    seen: Ints
-    outside: bool
+    holds_item: bool
+
+    @property
+    def score_range(self) -> int:
+        return int(self.people.shape[2]) - 1
 
     @cached_property
     def moments(self) -> Moments:
@@ -74,37 +75,102 @@ class Counts:
 
     @cached_property
     def by_form(self) -> Moments:
-        """The moments of the item's score over all levels, [batch, item, group, form]."""
-        people = self.people.sum(-1)
-        return _over_categories(people, people if self.weight is self.people else self.weight.sum(-1))
-
-    @cached_property
-    def occupied(self) -> Ints:
-        """The levels at which anyone stands."""
-        return np.flatnonzero(self.people.any(axis=(0, 1, 2, 3, 4)))
+        return self.moments.summed(-1)
 
     @cached_property
     def item_sd(self) -> Floats:
         return np.sqrt(self.by_form.summed((2, 3)).sample_variance)
 
-    def seen_by(self, fewest: int) -> Bools:
-        """The items that at least so many of each group saw."""
-        enough: Bools = self.seen.min(axis=1) >= fewest
-        return enough
-
-    def of_items(self, items: slice | list[int]) -> Self:
-        people = self.people[:, items]
-        weight = people if self.weight is self.people else self.weight[:, items]
-        about = {name: getattr(self, name)[items] for name in ("forms", "lowest", "ranges", "seen")}
-        return replace(self, people=people, weight=weight, anchor=self.anchor[:, items], **about)
-
     def by_rest_score(self) -> Self:
-        """The same table matched without the item itself. An outside score never held it."""
-        if self.outside:
+        """The same table matched without the item itself, where the score holds it."""
+        if not self.holds_item:
             return self
         people = shift_categories(self.people, -1)
         weight = people if self.weight is self.people else shift_categories(self.weight, -1)
         return replace(self, people=people, weight=weight)
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """`people` and `weight` are [batch, row, group, form, level]. An item has a row for each category, from
+    `first_rows[item]` on; category 0 is the file's score `lowest[item]`.
+
+    A stratum is a form and a level. The form axis holds only the forms that show the item: `forms[item]`
+    numbers them, with -1 as padding. `score[level]` is the matching score: the sum over `anchor[batch]` and
+    the item; or, if `band` is over 1, the middle of so many sums over the anchor; or one from `outside`.
+    `seen[item]` is how many of each group were presented the item, matched or not.
+    """
+
+    people: Floats
+    weight: Floats
+    first_rows: tuple[int, ...]
+    forms: Ints
+    score: Floats
+    anchor: Bools
+    lowest: Ints
+    ranges: Ints
+    seen: Ints
+    outside: bool
+    band: int
+
+    @property
+    def holds_item(self) -> bool:
+        return not self.outside and self.band == 1
+
+    @cached_property
+    def by_form(self) -> Moments:
+        """The moments of each item's score over all levels, [batch, item, group, form]."""
+        rows = np.arange(self.people.shape[1])
+        score = (rows - np.repeat(self.first_rows, np.diff([*self.first_rows, len(rows)])))[:, None, None]
+        people, weight = self.people.sum(-1), self.weight.sum(-1)
+        parts = people, weight, weight * score, weight * score**2
+        return Moments(*(np.add.reduceat(part, self.first_rows, axis=1) for part in parts))
+
+    @cached_property
+    def by_level(self) -> Floats:
+        """The weight at each matching score, [batch, item, group, form, level]."""
+        return np.add.reduceat(self.weight, self.first_rows, axis=1)
+
+    @cached_property
+    def occupied(self) -> Ints:
+        """The levels at which anyone stands."""
+        return np.flatnonzero(self.people.any(axis=(0, 1, 2, 3)))
+
+    @cached_property
+    def effective(self) -> Floats:
+        """[item, group]: the number of equally weighted examinees that those who saw the item are worth."""
+        total = self.by_form[0].summed(-1)
+        return np.minimum(self.seen * divide(total.weight, total.people, 1.0) + 1e-6, self.seen)
+
+    @cached_property
+    def apart(self) -> Bools:
+        """[batch]: do the groups' scores hardly overlap? That is, does nearly every pair rank one way?"""
+        reference, focal = self.by_level[:, :, REFERENCE], self.by_level[:, :, FOCAL]
+        ahead = np.vecdot(focal, reference.cumsum(-1) - reference / 2).sum(axis=(1, 2))
+        pairs = np.vecdot(focal.sum(-1), reference.sum(-1)).sum(axis=1)
+        return np.abs(divide(ahead, pairs, 0.5) - 0.5) > HARDLY_OVERLAP - 0.5
+
+    def enough(self, settings: Settings) -> Bools:
+        """[batch, item]: the items that the examinees suffice to analyze."""
+        if settings.strict_minimums:
+            return np.asarray((self.effective.min(axis=1) >= settings.min_group) & ~self.apart[:, None])
+        return np.broadcast_to(self.seen.min(axis=1) >= settings.min_group, self.anchor.shape)
+
+    def of_items(self, items: Ints | list[int]) -> ItemCounts:
+        """The items must have one range."""
+        rows = np.take(self.first_rows, items)[:, None] + np.arange(self.ranges[items[0]] + 1)
+        people = self.people.take(rows, axis=1)
+        weight = people if self.weight is self.people else self.weight.take(rows, axis=1)
+        return ItemCounts(
+            people, weight, self.forms[items], self.score, self.anchor[:, items], self.holds_item
+        )
+
+
+def by_range(ranges: Ints, most: Callable[[int], int]) -> Iterator[Ints]:
+    """Runs of positions that have one range, each of at most `most(categories)`."""
+    for own in np.unique(ranges).tolist():
+        positions, step = np.flatnonzero(ranges == own), most(own + 1)
+        yield from (positions[start : start + step] for start in range(0, len(positions), step))
 
 
 def _over_categories(people: Floats, weight: Floats) -> Moments:

@@ -14,6 +14,7 @@ from difcore.stats.bundles import Bundle, assess_bundle
 from difcore.stats.counts import Counts, Moments
 from difcore.stats.curves import Curves, banded
 from difcore.stats.plan import Pair, Plan
+from difcore.stats.purification import fit_models
 from difcore.stats.sample import Sample
 from difcore.stats.sibtest import anchor_by_form, coefficient_alpha
 
@@ -75,6 +76,8 @@ def findings_of(responses: Responses, plan: Plan, settings: Settings) -> tuple[F
 
 def _findings(responses: Responses, plan: Plan, settings: Settings, sample: Sample, pair: Pair) -> Findings:
     comparison = compare(sample, pair, plan, settings)
+    if not settings.uses_model:  # the trust check needs it all the same
+        comparison = replace(comparison, model=fit_models(sample, comparison.eligible, settings)[0])
     counts, flagged, choices = comparison.counts, comparison.flagged, responses.choices
     return Findings(
         comparison,

@@ -6,20 +6,16 @@ from scipy import special
 from difcore.methods import LR, NONUNIFORM
 from difcore.settings import Settings
 from difcore.stats.arrays import Bools, Floats, Statistics, chi_square_p, divide
-from difcore.stats.counts import Counts
+from difcore.stats.counts import Counts, ItemCounts
 from difcore.stats.newton import Cells, fit, solve
 
 
-def logistic(counts: Counts, settings: Settings) -> Statistics:
+def logistic(counts: ItemCounts, settings: Settings) -> Statistics:
     """Uniform and non-uniform DIF."""
     results = np.full((5, *counts.anchor.shape), np.nan)
-    for categories in np.unique(counts.ranges) + 1:
-        items = counts.ranges + 1 == categories
-        table, design = _cell_table(counts.weight[:, items, :categories], counts.score)
-        if table.size:
-            found = _statistics(table, design, settings.lr_balance_groups)
-            results[:, :, items] = found.reshape(5, len(counts.anchor), -1)
-
+    table, design = _cell_table(counts.weight, counts.score)
+    if table.size:
+        results = _statistics(table, design, settings.lr_balance_groups).reshape(results.shape)
     log_odds, chi2, nonuniform_chi2, r2, nonuniform_r2 = results
     uniform = r2, log_odds, chi2, chi_square_p(chi2)
     nonuniform = nonuniform_r2, nonuniform_chi2, chi_square_p(nonuniform_chi2)
@@ -28,7 +24,7 @@ def logistic(counts: Counts, settings: Settings) -> Statistics:
 
 def fitted_means(counts: Counts, item: int) -> Floats:
     """Model 3's mean item score [group, level] in the first batch, NaN where it has none."""
-    weight = counts.weight[:1, [item], : counts.ranges[item] + 1]
+    weight = counts.of_items([item]).weight[:1]
     table, design = _cell_table(weight, counts.score)
     means = np.full((2, len(counts.score)), np.nan)
     if table.any():

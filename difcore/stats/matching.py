@@ -102,7 +102,8 @@ def _in_forms(sample: Sample, everyone: Form, absent: Bools, min_group: int) -> 
         forms = _shared_forms(everyone, absent)
         matched = np.array([_sizes(form.group) for form in forms]).reshape(-1, 2).sum(axis=0)
         if too_few.all() or (2 * matched >= sample.sizes).all():
-            return replace(sample, forms=forms)
+            scores = np.where(absent, np.int8(-1), everyone.scores)
+            return replace(sample, forms=forms, everyone=replace(everyone, scores=scores))
     return replace(sample, problem=Note("no_shared_forms"))
 
 

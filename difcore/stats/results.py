@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from difcore.methods import CLASSED, METHODS, MH, SIBTEST, Method
+from difcore.methods import CLASSED, METHODS, MH, MODEL_COLUMNS, SIBTEST, Method
 from difcore.notes import Note
 from difcore.settings import Settings
 from difcore.stats.plan import Pair
@@ -21,7 +21,7 @@ Row = Mapping[str, Any]
 def results_table(items: tuple[str, ...], pair: Pair, purified: Purified, settings: Settings) -> pd.DataFrame:
     """All columns but `note`, which is worded from `item_notes`."""
     counts, ruling = purified.last.counts, purified.last.ruling
-    enough = counts.seen_by(settings.min_group)
+    enough = counts.enough(settings)[0]
     found = {name: values[0] for name, values in purified.last.statistics.items()}
     found |= {f"{method}_p_adjusted": p[0] for method, p in ruling.p.items()}
 
@@ -48,6 +48,7 @@ def results_table(items: tuple[str, ...], pair: Pair, purified: Purified, settin
         "score_range": counts.ranges,
         "severity": ruling.severity[0],
         "flagged_unpurified": purified.flagged_at_first[0],
+        **statistics(*MODEL_COLUMNS),
     }
     return pd.DataFrame(columns, copy=False)
 
@@ -83,11 +84,15 @@ def _why_none(last: Pass, item: int, settings: Settings) -> Note | None:
         return Note(f"too_few_{who}", fewest=fewest, n_reference=seen[0], n_focal=seen[1])
     if last.ruling.verdict[0, item] != NOT_ANALYZED:
         return None
+    if settings.strict_minimums and last.counts.apart[0]:
+        return Note("hardly_overlap")
+    if settings.strict_minimums and (size := last.counts.effective[item].min()) < fewest:
+        return Note("too_few_effective", fewest=fewest, size=int(size))
     if last.counts.forms[item].max() < 0:
         return Note("item_unmatched")
     if np.isnan(last.statistics["std_p_dif"][0, item]):
         return Note("no_shared_level")
-    return Note("item_constant") if last.counts.item_sd[0, item] == 0 else None
+    return Note("item_constant") if last.counts.by_form[0, item].summed((0, 1)).variance == 0 else None
 
 
 def _why_not(method: Method, last: Pass, item: int) -> Note:

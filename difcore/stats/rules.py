@@ -13,8 +13,8 @@ from difcore.stats.counts import Counts
 
 NO_CLASS, A, B = range(3)
 LETTERS = ("", "A", "B", "C")
-FLAGGED, INCONCLUSIVE, NOT_ANALYZED, CLEAR = range(4)
-VERDICTS = ("flagged", "inconclusive", "not analyzed", "clear")  # worst first
+FLAGGED, UNCONFIRMED, INCONCLUSIVE, NOT_ANALYZED, CLEAR = range(5)
+VERDICTS = ("flagged", "unconfirmed", "inconclusive", "not analyzed", "clear")  # worst first
 ONE_SIDED_Z = 1.645  # rounded, as ETS's rules give it
 
 
@@ -23,7 +23,8 @@ class Ruling:
     """Arrays [batch, item]. `classes` and the adjusted `p` are by the names in CLASSED.
 
     `severity` is 0 where no method flags. `direction` is +1 for a flagged item that is easier for the
-    focal group, −1 for one that is harder, and otherwise 0.
+    focal group, −1 for one that is harder, and otherwise 0. `confirmed` is false where the ability
+    check would not confirm a flag.
     """
 
     classes: Mapping[str, Ints]
@@ -31,11 +32,12 @@ class Ruling:
     severity: Floats
     verdict: Ints
     direction: Ints
+    confirmed: Bools
 
 
 def rule(statistics: Statistics, counts: Counts, settings: Settings) -> Ruling:
     """Classes each item. `statistics` hold Mantel-Haenszel's even if it is off: they tell what is clear."""
-    binary, enough = counts.ranges == 1, counts.seen_by(settings.min_group)
+    binary, enough = counts.ranges == 1, counts.enough(settings)
     classes = dict.fromkeys(CLASSED, np.full(counts.anchor.shape, NO_CLASS))
     p = {}
     for method in settings.classed:
@@ -50,12 +52,23 @@ def rule(statistics: Statistics, counts: Counts, settings: Settings) -> Ruling:
         severity = np.maximum(severity, np.where(flags, size, 0))
         agreed &= ~flags | (np.sign(effect) == gap)
 
-    flagged = flagged_by(classes, settings)
+    confirmed = confirmed_by(statistics, settings)
+    raised = flagged_by(classes, settings)
+    flagged = (raised & confirmed) | ((classes[NONUNIFORM.name] >= B) & settings.flag_nonuniform)
     analyzed = np.any([classes[name] > NO_CLASS for name in METHODS], axis=0)
     clear = _upper_bound(statistics) < _cutoffs(MH, binary, settings)[1]
-    verdict = np.select([~analyzed, flagged, clear], [NOT_ANALYZED, FLAGGED, CLEAR], INCONCLUSIVE)
+    verdict = np.select(
+        [~analyzed, flagged, raised, clear], [NOT_ANALYZED, FLAGGED, UNCONFIRMED, CLEAR], INCONCLUSIVE
+    )
     direction = np.where(flagged & agreed & (severity > 0), gap, 0).astype(int)
-    return Ruling(classes, p, severity, verdict, direction)
+    return Ruling(classes, p, severity, verdict, direction, confirmed)
+
+
+def confirmed_by(columns: Any, settings: Settings) -> Bools:
+    """Where a flag stands: the model's gap is significant in its direction, or there is no check."""
+    same_way = np.sign(columns["model_gap"]) == np.sign(columns["std_p_dif"])
+    unchecked = np.isnan(columns["model_p"]) | (not settings.ability_check)
+    return np.asarray(unchecked | (same_way & (columns["model_p"] / 2 < settings.alpha)))
 
 
 def effect_of(method: Method, columns: Any, binary: Any) -> Floats:
@@ -68,11 +81,9 @@ def effect_of(method: Method, columns: Any, binary: Any) -> Floats:
 def flagged_by(classes: Mapping[str, Ints], settings: Settings) -> Bools:
     """Which items the flag rule flags."""
     if settings.flag_rule in METHODS:
-        flagged = classes[settings.flag_rule] >= B
-    else:
-        needed = {"any": 1, "two": 2, "all": len(settings.methods)}[settings.flag_rule]
-        flagged = np.sum([classes[name] >= B for name in METHODS], axis=0) >= needed
-    return flagged | (classes[NONUNIFORM.name] >= B) if settings.flag_nonuniform else flagged
+        return classes[settings.flag_rule] >= B
+    needed = {"any": 1, "two": 2, "all": len(settings.methods)}[settings.flag_rule]
+    return np.asarray(np.sum([classes[name] >= B for name in METHODS], axis=0) >= needed)
 
 
 def _upper_bound(statistics: Statistics) -> Floats:

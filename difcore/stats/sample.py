@@ -32,7 +32,8 @@ class Sample:
     """In these two groups, scores run from `lowest[item]` over `ranges[item]`. `seen` is [item, group].
 
     `not_reached` counts those of each group who ran out of time. `problem` says why nobody could be
-    matched, and `remark` what is to be said of the outside score.
+    matched, and `remark` what is to be said of the outside score. Where there are several forms,
+    `everyone` holds all examinees, matched or not, with −1 for an item not presented.
     """
 
     items: tuple[str, ...]
@@ -45,6 +46,7 @@ class Sample:
     level_scores: Floats | None = None
     problem: Note | None = None
     remark: Note | None = None
+    everyone: Form | None = None
 
     @classmethod
     def complete(cls, items: tuple[str, ...], scores: NDArray[np.int8], n_reference: int) -> Self:
@@ -52,7 +54,7 @@ class Sample:
         rows = np.arange(scores.shape[2])
         sizes = (n_reference, len(rows) - n_reference)
         form = Form(np.arange(len(items)), scores, (rows >= n_reference).astype(np.int8), rows)
-        ranges, seen = scores.max(axis=(0, 2), initial=1), np.tile(sizes, (len(items), 1))
+        ranges, seen = scores.max(axis=(0, 2), initial=1).astype(int), np.tile(sizes, (len(items), 1))
         return cls(items, (form,), np.zeros_like(ranges), ranges, seen, sizes)
 
     @property

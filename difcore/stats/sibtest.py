@@ -4,18 +4,18 @@ import numpy as np
 
 from difcore.settings import Settings
 from difcore.stats.arrays import Bools, Floats, Statistics, chi_square_p, divide
-from difcore.stats.counts import FOCAL, REFERENCE, Counts, Moments
+from difcore.stats.counts import FOCAL, REFERENCE, Counts, ItemCounts, Moments
 
 STRATA = (-2, -1)
 
 
-def sibtest(counts: Counts, anchor: tuple[Floats, Floats], settings: Settings) -> Statistics:
+def sibtest(counts: ItemCounts, anchor: tuple[Floats, Floats], settings: Settings) -> Statistics:
     """Each item's β. `anchor` is the whole test's `anchor_by_form`, as `counts` may hold only some items."""
     levels = counts.by_rest_score().moments
-    reliability = None if counts.outside else _rest_reliability(counts, anchor, levels)
+    reliability = _rest_reliability(counts, anchor, levels) if counts.holds_item else None
     beta, se, share = beta_uni(levels, reliability, settings)
     p = chi_square_p((beta / se) ** 2)
-    smd = divide(beta, np.where(counts.ranges == 1, 0, counts.item_sd), np.nan)
+    smd = divide(beta, np.where(counts.score_range == 1, 0, counts.item_sd), np.nan)
     statistics = {"sibtest_beta": beta, "sibtest_se": se, "sibtest_p": p}
     return statistics | {"sibtest_share_used": share, "sibtest_smd": smd}
 
@@ -72,7 +72,7 @@ def anchor_by_form(counts: Counts, anchor: Bools) -> tuple[Floats, Floats]:
     return items.transpose(1, 2, 0), variance.transpose(1, 2, 0)
 
 
-def _rest_reliability(counts: Counts, anchor: tuple[Floats, Floats], levels: Moments) -> Floats:
+def _rest_reliability(counts: ItemCounts, anchor: tuple[Floats, Floats], levels: Moments) -> Floats:
     items, variance = (total[:, :, counts.forms].swapaxes(1, 2) for total in anchor)
     own = counts.anchor[:, :, None, None]
     return coefficient_alpha(items - own, variance - own * counts.by_form.variance, levels.weight)

@@ -1,60 +1,64 @@
 """The pass over the responses that fills the count table."""
 
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from difcore.stats.arrays import Bools, Floats, Ints
-from difcore.stats.counts import Counts, shift_categories
+from difcore.stats.counts import Counts, by_range, shift_categories
 from difcore.stats.sample import Form, Sample
 
 ITEMS_AT_ONCE = 120  # so that a long test's table is never held twice
 
 
-def count(sample: Sample, anchor: Bools) -> Counts:
+def count(sample: Sample, anchor: Bools, band: int = 1) -> Counts:
     """Counts every item by group, form and matching score. `anchor` is [batch, item]."""
-    outside = sample.level_scores is not None
-    levels = [form_levels(form, anchor) for form in sample.forms]
-    categories = int(sample.ranges.max()) + 1
-    score = sample.level_scores
+    score, levels = sample.level_scores, [form_levels(form, anchor, band) for form in sample.forms]
+    outside = score is not None
+    adds_own = ~anchor & (not outside and band == 1)  # to the matching score
     if score is None:
-        score = np.arange(max((int(level.max()) for level in levels), default=0) + categories, dtype=float)
+        highest = max((int(level.max()) for level in levels), default=0)
+        score = np.arange(highest + (adds_own * sample.ranges).max(initial=1) + 1) * band + (band - 1) / 2
 
-    shown = sample.form_items
+    shown, first_rows = sample.form_items, np.append(0, np.cumsum(sample.ranges + 1))
     slots = shown.cumsum(axis=0) - 1
     forms = np.full((len(sample.items), slots.max(initial=0) + 1), -1)
     numbers, items = np.nonzero(shown)
     forms[items, slots[numbers, items]] = numbers
 
     def table(weighted: bool) -> Floats:
-        filled = np.zeros((*anchor.shape, categories, 2, forms.shape[1], len(score)))
+        filled = np.zeros((len(anchor), first_rows[-1], 2, forms.shape[1], len(score)))
         for form, level, slot in zip(sample.forms, levels, slots, strict=True):
-            for start in range(0, len(form.items), ITEMS_AT_ONCE):
-                some = slice(start, start + ITEMS_AT_ONCE)
-                part = tally(form, form.scores[:, some], level, len(score), categories, weighted=weighted)
-                filled[:, form.items[some], :, :, slot[form.items[some]]] = part.swapaxes(0, 1)
-        if not outside and not anchor.all():  # an item outside the anchor adds its own score
-            filled[~anchor] = shift_categories(filled[~anchor], +1)
+            for some in by_range(sample.ranges[form.items], lambda _: ITEMS_AT_ONCE):
+                own = form.items[some]
+                categories = int(sample.ranges[own[0]]) + 1
+                run = slice(some[0], some[-1] + 1) if np.ptp(some) < len(some) else some  # spares a copy
+                part = tally(form, form.scores[:, run], level, len(score), categories, weighted=weighted)
+                if (adding := adds_own[:, own]).any():
+                    part[adding] = shift_categories(part[adding][..., None, :], +1)[..., 0, :]
+                rows = first_rows[own, None] + np.arange(categories)
+                filled[:, rows, :, slot[own, None]] = np.moveaxis(part, 0, 2)
         return filled
 
     people = table(weighted=False)
     weight = table(weighted=True) if any(form.weights is not None for form in sample.forms) else people
-    return Counts(people, weight, forms, score, anchor, sample.lowest, sample.ranges, sample.seen, outside)
+    about = forms, score, anchor, sample.lowest, sample.ranges, sample.seen, outside, band
+    return Counts(people, weight, tuple(first_rows[:-1].tolist()), *about)
 
 
-def form_levels(form: Form, anchor: Bools) -> Ints:
-    """[batch, examinee]: the sum over the anchor, or the level of the outside score."""
+def form_levels(form: Form, anchor: Bools, band: int = 1) -> Ints:
+    """[batch, examinee]: the band of the sum over the anchor, or the level of the outside score."""
     if form.levels is not None:
         return form.levels[None]
     total = np.zeros((len(anchor), len(form.group)), dtype=np.int32)
     # Sums of bytes are several times faster than wider ones, so add as many items as a byte holds.
-    block = 127 // int(form.scores.max(initial=1))
-    for start in range(0, len(form.items), block):
-        included = anchor[:, form.items[start : start + block], None]
-        scores = form.scores[:, start : start + block]
+    block = np.cumsum(form.scores.max(axis=(0, 2), initial=1), dtype=int) // 64
+    for start, end in pairwise([0, *np.flatnonzero(np.diff(block)) + 1, len(block)]):
+        included, scores = anchor[:, form.items[start:end], None], form.scores[:, start:end]
         total += (scores if included.all() else scores * included).sum(axis=1, dtype=np.int8)
-    return total
+    return total // band if band > 1 else total
 
 
 def tally(

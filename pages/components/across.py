@@ -5,7 +5,10 @@ from collections.abc import Callable, Sequence
 import pandas as pd
 import streamlit as st
 
+from difcore.stats.agreement import agreement, classes_of
+from difcore.stats.rules import confirmed_by
 from pages.components import state, widgets
+from pages.figures.agreement import region_name
 from pages.review.cases import Case, cases
 from pages.review.model import Review
 from pages.text import tables
@@ -21,12 +24,24 @@ def require_two_methods(case: Case) -> None:
         st.stop()
 
 
-def item_links(title: str, items: Sequence[str]) -> None:
+def confirmed(case: Case) -> dict[str, str]:
+    """How many of each Venn region's items the ability check confirms, if it ran."""
+    table = case.comparison.table
+    regions = agreement(classes_of(table)).regions if case.comparison.checked else {}
+    holds = confirmed_by(table, case.comparison.settings)
+    return {
+        region_name(region): f"{(marked & holds).sum()} of {marked.sum()}"
+        for region, marked in regions.items()
+        if marked.any()
+    }
+
+
+def item_links(title: str, items: Sequence[str], confirmed: str | None) -> None:
     names = told_apart(items, 40)
     if not items:
         st.caption(f"{title}: no items.")
     elif position := st.pills(
-        f"**{title}** ({len(items)})",
+        f"**{title}** ({confirmed} confirmed)" if confirmed else f"**{title}** ({len(items)})",
         range(1, len(items) + 1),
         format_func=lambda position: markdown_safe(names[items[position - 1]]),
         key=state.key("links", title, *items),

@@ -11,15 +11,15 @@ from difcore.reading.names import select
 from difcore.reading.side import read_bundles, read_side_table
 from difcore.reading.source import Source
 from difcore.stats.analysis import Analysis
-from difcore.stats.bundles import Bundle
 from pages.components import state, widgets
 from pages.components.place import case_id
 from pages.figures.overview import bundle_effects
 from pages.review.cases import Case
 from pages.review.errors import ReviewError
 from pages.review.model import Test
-from pages.text.numbers import DASH, decimal, p_value
-from pages.text.plain import counted, markdown_safe, told_apart
+from pages.text.numbers import DASH, p_value
+from pages.text.plain import counted, told_apart
+from pages.text.wording import bundle_gap
 
 
 def results(case: Case) -> None:
@@ -31,27 +31,15 @@ def results(case: Case) -> None:
         )
         return
     widgets.show_items(bundle_effects(case), f"bundles {case_id(case)}")
-    rows = [{"Bundle": each.name, "Items": len(each.items), **_estimate(case, each)} for each in bundles]
-    widgets.table(pd.DataFrame(rows).fillna(DASH))
+    rows = [
+        (each.name, len(each.items), bundle_gap(case, each), p_value(each.p) if each.se > 0 else DASH)
+        for each in bundles
+    ]
+    widgets.table(pd.DataFrame(rows, columns=["Bundle", "Items", "At equal ability", "Significance"]))
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(
-            f"In the table a positive β means harder for {markdown_safe(case.names[1])}. "
-            "Bundles get no letter: no cut-offs are published."
-        )
+        st.caption("Bundles get no letter: no cut-offs are published.")
         sheets = state.case_at_click(case, lambda latest: {"Bundles": Analysis((latest.comparison,)).bundles})
         widgets.downloads(sheets, *widgets.download_name(case), "bundles")
-
-
-def _estimate(case: Case, bundle: Bundle) -> dict[str, str]:
-    if not bundle.se > 0:
-        return {"Easier for": "No estimate"}
-    unsure = bundle.low <= 0 <= bundle.high
-    return {
-        "Easier for": "Neither, as far as can be told" if unsure else case.names[bundle.beta < 0],
-        "β, in points": decimal(bundle.beta),
-        "95% interval": f"{decimal(bundle.low)} to {decimal(bundle.high)}",
-        "Significance": p_value(bundle.p),
-    }
 
 
 def editor(test: Test) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from difcore.methods import CLASSED, NONUNIFORM
+from difcore.methods import CLASSED, MODEL_COLUMNS, NONUNIFORM
 from difcore.stats.results import Row
 from pages.components.place import Place, short_id
 from pages.review.cases import Case
@@ -82,7 +82,7 @@ def table_of(case: Case, items: Sequence[str], *, full: bool) -> pd.DataFrame:
         own = {effect.column: effect.symbol, f"{effect.column}_se": "SE in SDs", **method.columns}
         own[f"{method.name}_p_adjusted"] = "adjusted p"
         titles |= {column: f"{method.short} {label}" for column, label in own.items()}
-    titles |= STATISTICS
+    titles |= MODEL_COLUMNS | STATISTICS
     rows = comparison.table.iloc[[comparison.positions[item] for item in items]].reset_index(drop=True)
     return table.join(rows.filter(list(titles)).dropna(axis=1, how="all").rename(columns=titles))
 

@@ -102,13 +102,17 @@ def _sheets(place: Place, case: Case) -> dict[str, pd.DataFrame]:
 def grid(case: Case) -> None:
     """The flagged items by comparisons, where the test has several."""
     cases = [each for each in state.cases() if each.test.id == case.test.id]
-    flags = pd.Series([item for each in cases for item in each.comparison.flagged], dtype=str)
+    flags = pd.Series(
+        [item for each in cases for item in (*each.comparison.flagged, *each.comparison.unconfirmed)],
+        dtype=str,
+    )
     if len(cases) < 2 or flags.empty:
         return
     st.subheader("Across comparisons", anchor=False)
     st.caption(
         "Each item that any comparison flags, with its highest letter. ↑ is easier and ↓ harder for the "
-        "group named last in the column's heading; ? is too few examinees to tell. Click a cell to open it."
+        "group named last in the column's heading. U is unconfirmed, and ? is large DIF not ruled out. "
+        "Click a cell to open it."
     )
     items = flags.value_counts().index.tolist()
     shown = [items[position] for position in widgets.page_of(len(items), GRID_ROWS, "grid page")]

@@ -65,6 +65,8 @@ def curves_with_options(case: Case, item: str) -> int:
     counts, place = case.comparison.counts, st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
         extras = ["Fitted curves", "Difference", "Counts"]
+        if (model := case.comparison.model) and not np.isnan(model.gap[case.comparison.positions[item]]):
+            extras.append("Ability model")
         shown = st.pills("Also show", extras, selection_mode="multi", key="curve extras", **KEPT)
         st.space("stretch")
         st.caption("Score bands", width="content")
@@ -74,11 +76,20 @@ def curves_with_options(case: Case, item: str) -> int:
     width = band_width(counts, BANDS[bands])
     if bands != "Fine":  # on a short test too, wider means wider
         width = max(width, list(BANDS).index(bands) + 1)
-    with place:
+    modelled = "Ability model" in shown
+    observed, *beside = place.columns(2) if modelled else [place]
+    with observed:
         widgets.show(
             curves.curves(case, item, width=width, fitted="Fitted curves" in shown, height=370), "curves"
         )
     st.caption(curves.HOW_TO_READ)
+    if modelled:
+        with beside[0]:
+            widgets.show(curves.model_curves(case, item), "model curves")
+        st.caption(
+            "On the right, examinees of the same ability, as the model sees them. Where its two curves lie "
+            "together, the item works alike. Each is solid where most of its group are."
+        )
     if "Fitted curves" in shown and not case.comparison.rows[item][f"{LR.name}_class"]:
         st.caption("Logistic regression gives this item no letter, so its fitted curves may be missing.")
     if "Difference" in shown:
@@ -108,6 +119,12 @@ def facts(case: Case, item: str) -> None:
         said.append(f"Without purification it is {flagged}.")
         role = "part of" if row["in_matching_score"] else "left out of"
         said.append(f"It is {role} the other items' matching score.")
+    if comparison.checked and row["verdict"] in ("flagged", "unconfirmed") and not np.isnan(row["model_gap"]):
+        easier = case.names[1] if row["model_gap"] > 0 else case.names[0]
+        size, margin = (decimal(100 * abs(value), 0) for value in (row["model_gap"], 2 * row["model_se"]))
+        said.append(
+            f"The ability model finds it easier for {easier} by {size} in 100, give or take {margin}."
+        )
     widgets.say(" ".join(said), "aside")
     widgets.say(note(case, item) if row["verdict"] != "not analyzed" else "", "caution")
     about_it = [each for each in case.test.source.notes if item in each.facts.get("items", ())]

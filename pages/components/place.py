@@ -15,8 +15,9 @@ _searches: dict[str, str] = {}
 class Place:
     """Reviews, comparisons and items go by their ids.
 
-    `meeting` is the item on the projector, and `slide` the comparison shown of it. The fields from `name` on
-    filter and sort the items. `sort` is a column's title, after a "-" if it runs downwards.
+    `meeting` is the item on the projector, and `slide` the comparison shown of it. `study` finds the
+    Simulation page's choices and results. The fields from `name` on filter and sort the items; `sort` is a
+    column's title, after a "-" if it runs downwards.
     """
 
     review: str = ""
@@ -25,6 +26,7 @@ class Place:
     view: str = ""
     meeting: str = ""
     slide: str = ""
+    study: str = ""
     name: str = ""
     verdicts: tuple[str, ...] = ()
     classes: tuple[str, ...] = ()

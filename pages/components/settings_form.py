@@ -2,23 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import fields, replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from difcore.methods import METHOD_NAMES
-from difcore.settings import PRESETS, Settings, preset_of
+from difcore.settings import AS_PUBLISHED, PRESETS, Settings, preset_of
 from pages.components import state, widgets
 from pages.review.cases import Case
 from pages.review.model import Review
-from pages.text.wording import PRESET_NAMES
+from pages.text.wording import PRESET_NAMES, VERDICT_WORDS
 
-COMMON = ("methods", "flag_rule", "purify", "alpha")
+COMMON = ("methods", "flag_rule", "purify", "alpha", "ability_check")
 PARTIAL_CREDIT = "Partial-credit items"
 SECTIONS = METHOD_NAMES | {"smd": PARTIAL_CREDIT, "ordinal": PARTIAL_CREDIT}  # by a setting's first word
 PRESET_HELP = {
-    "recommended": "All three methods, with purification and safeguards for unequal groups.",
+    "recommended": "All three methods, with the ability check and safeguards for unequal groups.",
     "papers": "All three methods exactly as the two papers ran them, without purification.",
     "ets": "Mantel-Haenszel alone, purified once, with ETS's stricter rule for C.",
     None: "Your own settings. Choose a preset to go back to it.",
@@ -45,16 +46,25 @@ def presets(settings: Settings, *, disabled: bool) -> None:
         st.segmented_control,
         "Preset",
         current,
-        lambda name: name and _apply(**vars(PRESETS[name])),
+        lambda name: _apply(**vars(PRESETS[name])) if name else None,
         options=PRESET_NAMES,
         disabled=disabled,
     )
     st.caption(PRESET_HELP[current])
 
 
+def offer_check(settings: Settings, *, disabled: bool) -> None:
+    """For settings without the check, as those of a review of format 1 are. The presets are so on purpose."""
+    if settings.ability_check or preset_of(settings):
+        return
+    st.info("The ability check is off. Where the groups differ in ability, clean items may be flagged.")
+    changes = {name: getattr(Settings, name) for name in ("purify", *AS_PUBLISHED)}
+    st.button("Switch the check on", on_click=partial(_apply, **changes), disabled=disabled)
+
+
 def common(settings: Settings, *, disabled: bool) -> None:
     _setting(COMMON[0], settings, disabled)
-    _grid(COMMON[1:], settings, disabled, columns=3)
+    _grid(COMMON[1:], settings, disabled, columns=2)
 
 
 def folded(settings: Settings, *, disabled: bool) -> None:
@@ -70,22 +80,15 @@ def folded(settings: Settings, *, disabled: bool) -> None:
 
 
 def tally(cases: Sequence[Case]) -> None:
-    verdicts = {
-        "Flagged": "flagged",
-        "Too few to tell": "inconclusive",
-        "Not analyzed": "not analyzed",
-        "Clear": "clear",
-    }
     rows = [
-        [case.title, *(len(case.comparison.with_verdict(verdict)) for verdict in verdicts.values())]
-        for case in cases
+        [case.title, *(len(case.comparison.with_verdict(each)) for each in VERDICT_WORDS)] for case in cases
     ]
-    widgets.table(pd.DataFrame(rows, columns=["Comparison", *verdicts]))
+    widgets.table(pd.DataFrame(rows, columns=["Comparison", *VERDICT_WORDS.values()]))
 
 
-def _apply(**changes: Any) -> bool:
+def _apply(**changes: Any) -> None:
     with st.spinner("Analyzing…", show_time=True):
-        return state.change(lambda review: review.with_settings(replace(review.settings, **changes)))
+        state.change(lambda review: review.with_settings(replace(review.settings, **changes)))
 
 
 def _grid(names: Sequence[str], settings: Settings, disabled: bool, *, columns: int) -> None:

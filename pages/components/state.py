@@ -188,12 +188,12 @@ def open_review(review_id: str) -> None:
 
 def _switch_to(review_id: str) -> None:
     opened = _load(review_id)
-    _enter(Place(review_id))
+    _enter(Place(review_id, study=place().study))
     st.session_state.review = opened
 
 
 def close() -> None:
-    _enter(Place())
+    _enter(Place(study=place().study))
 
 
 def at_click(build: Callable[[Review], T]) -> Callable[[], T]:

@@ -151,3 +151,33 @@ def _series(
 def _line(x: Floats, y: Floats, line: dict[str, Any]) -> dict[str, Any]:
     placed = {"x": x.tolist(), "y": y.tolist(), "line": line}
     return placed | {"type": "scatter", "mode": "lines", "hoverinfo": "skip", "showlegend": False}
+
+
+def model_curves(case: Case, item: str) -> go.Figure:
+    """The ability model's two curves, each solid where its group's middle 90% lie."""
+    model, counts, position = case.comparison.model, case.comparison.counts, case.comparison.positions[item]
+    assert model is not None
+    points, traces = int(counts.ranges[position]), []
+    lowest, everywhere = int(counts.lowest[position]) if points > 1 else 0, np.linspace(0.002, 0.998, 60)
+    abilities = np.linspace(model.abilities(everywhere).min(), model.abilities(everywhere).max(), 80)
+    groups = zip(
+        safe_names(case),
+        case.slots,
+        model.curves(position, abilities) + lowest,
+        model.abilities(np.array([0.05, 0.95])),
+        strict=True,
+    )
+    for name, slot, means, (low, high) in groups:
+        color, usual = colors.group_color(slot), (low <= abilities) & (abilities <= high)
+        traces.append(_line(abilities, means, {"color": color, "width": 1, "dash": "dot"}))
+        traces.append(
+            _line(abilities[usual], means[usual], {"color": color, "width": 3})
+            | {"name": name, "showlegend": True}
+        )
+    y = axis(
+        "Mean score" if points > 1 else "Proportion correct",
+        range=[lowest - 0.04 * points, lowest + 1.04 * points],
+    )
+    return figure(
+        traces, height=370, xaxis=axis("Ability, by the model", showgrid=False, ticks="outside"), yaxis=y
+    )

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 
 from difcore.methods import SIBTEST
 from difcore.stats.arrays import divide
+from difcore.stats.bundles import items_seen
 from difcore.stats.results import Row
 from pages.figures.base import axis, ends, figure, hovering, named_axis, rule
 from pages.figures.curves import safe_names
@@ -28,6 +29,7 @@ MARKS: dict[str, dict[str, Any]] = {
     "Large (C)": {"color": colors.CLASSES["C"][0]},
     "Moderate (B)": {"color": colors.CLASSES["B"][0], "line": {"color": "#9A7315", "width": 1}},
     "Direction unclear": {"color": colors.CLASSES["C"][0], "symbol": "x"},
+    VERDICT_WORDS["unconfirmed"]: {"color": "white", "line": {"color": "#9A7315", "width": 2.5}},
     VERDICT_WORDS["inconclusive"]: {"color": "white", "line": {"color": colors.MUTED, "width": 1}},
     VERDICT_WORDS["clear"]: {"color": colors.FAINT, "line": {"color": "white", "width": 1}},
 }
@@ -43,7 +45,10 @@ def mark_of(row: Row) -> str:
 
 def item_points(case: Case, places: dict[str, tuple[float, float]], *, width: int) -> list[dict[str, Any]]:
     """One trace per kind of verdict, with the worst flagged items named where there is room."""
-    rows, named = case.comparison.rows, _with_room(case.comparison.flagged, places, width)
+    rows, named = (
+        case.comparison.rows,
+        _with_room((*case.comparison.flagged, *case.comparison.unconfirmed), places, width),
+    )
     marks = {item: mark_of(rows[item]) for item in places}
     traces, short = [], told_apart(rows, LONGEST_LABEL)
     for rank, (mark, marker) in enumerate(MARKS.items()):
@@ -121,7 +126,7 @@ def comparison_grid(cases: Sequence[Case], items: Sequence[str]) -> go.Figure:
         for line, item in enumerate(items)
     ]
     letters = [max(highest_class(row), "B") if row["verdict"] == "flagged" else "A" for *_, row in cells]
-    signs = {"inconclusive": "?", "not analyzed": "–", "clear": ""}
+    signs = {"unconfirmed": "U", "inconclusive": "?", "not analyzed": "–", "clear": ""}
     arrows = [
         {case.pair.focal: "↑", case.pair.reference: "↓"}.get(row["favors"], "") for _, _, case, row in cells
     ]
@@ -196,12 +201,15 @@ def bundle_effects(case: Case) -> go.Figure:
     for trace in traces:
         trace["showlegend"] = trace is next(other for other in traces if other["name"] == trace["name"])
     bundles = comparison.bundles
-    margins = [(bundle.high - bundle.beta) / len(bundle.items) for bundle in bundles]
-    means = [-bundle.beta / len(bundle.items) for bundle in bundles]
+    seen = [
+        items_seen(comparison.counts, [comparison.positions[item] for item in each.items]) for each in bundles
+    ]
+    margins = [(bundle.high - bundle.beta) / items for bundle, items in zip(bundles, seen, strict=True)]
+    means = [-bundle.beta / items for bundle, items in zip(bundles, seen, strict=True)]
     whole = {
         "type": "scatter",
         "mode": "markers",
-        "name": "Whole bundle, per item",
+        "name": "Whole bundle, per item seen",
         "x": [column + 0.28 for column in range(len(bundles))],
         "y": means,
         "marker": {"color": colors.ACCENT, "symbol": "square", "size": POINT_SIZE},
@@ -212,7 +220,7 @@ def bundle_effects(case: Case) -> go.Figure:
     return figure(
         [*traces, whole],
         xaxis=named_axis([bundle.name for bundle in bundles], range=[-0.5, len(bundles) - 0.5]),
-        yaxis=axis("SIBTEST β per item, sign reversed", range=[-reach, reach]),
+        yaxis=axis("Gap per item by SIBTEST, in points", range=[-reach, reach]),
         shapes=[rule(y=0), *(rule(x=column + 0.5, color=colors.GRID) for column in range(len(bundles) - 1))],
         annotations=ends(safe_names(case), case.slots),
     )

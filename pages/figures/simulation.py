@@ -18,7 +18,7 @@ from pages.text.tables import pair_name
 
 Spec = dict[str, Any]
 Panel = tuple[str, list[Spec], Spec, Spec]  # a title, its traces, and its x and y axes
-SHADES = ("#86AED3", "#3D7DB3", colors.INK)  # for what is no method
+SHADES = ("#86AED3", "#3D7DB3", colors.INK, "#B07A00")  # for what is no method
 SHARE = {"tickformat": ".0%", "range": [-0.03, 1.03]}
 GROUP_SIZE = axis("Examinees per group", type="category")
 
@@ -36,6 +36,20 @@ def against_the_paper(table: pd.DataFrame, rate: str) -> go.Figure:
         axes = axis("The paper", tickformat=".0%"), axis("DIF Review", tickformat=".0%")
         panels.append((name, [diagonal, *(each | hover for each in marks)], *axes))
     return _panels(panels)
+
+
+def ability_check(table: pd.DataFrame) -> go.Figure:
+    panels = []
+    for rate, title in (("type_1_error", "Clean items flagged"), ("power", "DIF items caught")):
+        bars = [
+            _bars(rows[rate], rows["test"].tolist(), color)
+            | {"name": name, "error_x": _errors(rows, rate), "hovertemplate": "%{x:.1%}"}
+            for (name, rows), color in zip(
+                table.groupby("settings", sort=False), (colors.FAINT, SHADES[1]), strict=True
+            )
+        ]
+        panels.append((title, bars, axis("", **SHARE), axis(autorange="reversed")))
+    return _panels(panels).update_layout(height=520)
 
 
 def purification(table: pd.DataFrame) -> go.Figure:

@@ -31,6 +31,8 @@ def paragraph(cases: Sequence[Case]) -> str:
             *(_partial_credit(settings, partial) if partial else ()),
             *_details(settings),
             *_verdicts(settings),
+            *_ability_model(cases),
+            _own_rules(cases),
         ]
     )
 
@@ -74,19 +76,29 @@ def _matching(cases: Sequence[Case]) -> Iterator[str]:
     yield f"Examinees were matched on their summed score on the anchor items, {which}."
     if any(case.comparison.counts.forms.max() > 0 for case in cases):
         yield "Matching was within booklets, and the booklets were then pooled."
+    if (band := max(case.comparison.counts.band for case in cases)) > 1:
+        yield f"On so long a test, every method matched on the anchor's sum in bands of {band} points."
     if kept_out := test.plan.not_in_anchor:
         yield f"The anchor never held {listed(kept_out, 30)}."
     if (purify := comparison.settings.purify) == "none":
         yield "The anchor was not purified."
         return
-    how = (
-        "once"
-        if purify == "two-step"
-        else f"until an anchor came round again, at most {REPEATS[purify]} times"
-    )
+    if purify == "model" and all(case.comparison.model for case in cases):
+        yield (
+            "The anchor was the largest set of items that agreed under the "
+            "ability model, and at least half of them."
+        )
+        return
+    again = f"until an anchor came round again, at most {REPEATS[purify]} times"
+    if purify == "model":
+        yield (
+            "Where the ability model could be fitted it chose the anchor, "
+            "and elsewhere the following applied."
+        )
     yield (
         f"The anchor was purified: items that any method classed B or C were taken out and the analysis was "
-        f"repeated {how}, keeping at least half of the items and no fewer than {SMALLEST_ANCHOR}."
+        f"repeated {'once' if purify == 'two-step' else again}, keeping at least half of the items and no "
+        f"fewer than {SMALLEST_ANCHOR}."
     )
 
 
@@ -138,3 +150,41 @@ def _verdicts(settings: Settings) -> Iterator[str]:
         f"did not rule out class C. Items seen by fewer than {settings.min_group} examinees of a group "
         "were not analyzed."
     )
+
+
+def _ability_model(cases: Sequence[Case]) -> Iterator[str]:
+    settings = cases[0].comparison.settings
+    if settings.strict_minimums:
+        yield (
+            "That minimum also held for effective sizes, and groups whose "
+            "scores hardly overlapped were not compared."
+        )
+    if settings.uses_model and any(case.comparison.model for case in cases):
+        yield (
+            "The ability model was a two-group graded response model (Samejima, 1969), with guessing for "
+            "right/wrong items and a shift for every item."
+        )
+    if any(case.comparison.checked for case in cases):
+        yield (
+            "A flag stood only if that model found a gap in the same "
+            f"direction (one-sided, at {settings.alpha:g}, "
+            "with an allowance for misfit); otherwise the item was called unconfirmed."
+        )
+
+
+def _own_rules(cases: Sequence[Case]) -> str:
+    settings = cases[0].comparison.settings
+    with_lr, modelled = LR in settings.running, any(case.comparison.model for case in cases)
+    rules = {
+        "the rule that combines the methods' classes": len(settings.methods) > 1,
+        "the verdict inconclusive": True,
+        "the floor on the anchor": settings.purify != "none" and not cases[0].comparison.counts.outside,
+        "the choice of the anchor by the ability model": modelled and settings.purify == "model",
+        "the ability check": modelled and settings.ability_check,
+        "SIBTEST's pooled variance": SIBTEST in settings.running and settings.sibtest_variance == "pooled",
+        "the equal weight of the groups in ΔR²": with_lr and settings.lr_balance_groups,
+        "the smallest log odds ratio": with_lr and settings.lr_min_log_odds,
+        "the minimums on effective size and overlap": settings.strict_minimums,
+    }
+    own = listed([rule for rule, applies in rules.items() if applies])
+    return f"The procedures cited are published. These rules are DIF Review's own, and are not: {own}."

@@ -1,9 +1,11 @@
 """The minutes: the record that is filed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import plotly.graph_objects as go
 
+from difcore.stats.analysis import Comparison
 from pages.figures.overview import overview
 from pages.reports import decisions, methods, repeat
 from pages.reports.document import render
@@ -103,11 +105,22 @@ def minutes(current: Review, *, item_text: bool = True) -> str:
         else None,
         overview=_overview,
         trust_sentence=trust_sentence,
+        modelled=_modelled(every, cases(current)),
         versions=versions,
         decisions=decisions,
         methods=methods,
         repeat=repeat,
     )
+
+
+def _modelled(filed: Sequence[Case], current: Sequence[Case]) -> dict[object, Comparison]:
+    """Each filed comparison or, where it was filed without its model, the same one as analyzed today."""
+    today = {(case.key, case.test.source.fingerprint, case.comparison.settings): case for case in current}
+    found: dict[object, Comparison] = {}
+    for case in filed:
+        same = today.get((case.key, case.test.source.fingerprint, case.comparison.settings), case)
+        found[case.key] = case.comparison if case.comparison.model else same.comparison
+    return found
 
 
 def _overview(case: Case) -> go.Figure:

@@ -120,6 +120,18 @@ def agenda(review: Review) -> tuple[Entry, ...]:
     return tuple(entry_for(review, key, among) for key in ordered)
 
 
+def unconfirmed(review: Review) -> list[ItemKey]:
+    """The items that the ability check keeps off the agenda."""
+    keys = [
+        (case.test.id, item)
+        for case in cases(review)
+        if case.key not in review.agenda.ignored
+        for item in case.comparison.unconfirmed
+    ]
+    listed = {entry.key for entry in agenda(review)}
+    return [key for key in dict.fromkeys(keys) if key not in listed]
+
+
 def decide(
     review: Review, seen: Entry, outcome: Outcome, grounds: Grounds, *, hidden: bool = False
 ) -> Review:

@@ -1,11 +1,13 @@
-"""Turns the parts of format 1 into those of format 2. Format 1 stored sentences where there now are notes."""
+"""Turns the parts of format 1, which has sentences for notes and no ability model, into format 2's."""
 
+import math
 import re
 from collections.abc import Sequence
 from typing import Any
 
 from difcore.reading.recipe import meanings
 
+_AS_THEN = {"ability_check": False, "strict_minimums": False, "pool_scores": False}  # so no verdict changes
 _FLAGS = re.compile(r" \(--[a-z, -]+\)")
 # What follows ": its key" or ", which is" in these two sentences gives away a key.
 _SECRET = re.compile(
@@ -23,17 +25,31 @@ def from_format_1(field: str, data: Any) -> Any:
         if recipe:
             recipe |= {"group": recipe.pop("groups"), **meanings(recipe.pop("missing"))}
     if field == "stored":
-        for comparison in (findings["comparison"] for findings in data):
-            table = comparison["table"] = comparison.pop("items")
-            notes = zip(table["item"], table.pop("note"), strict=True)
-            comparison["item_notes"] = {item: [_phrase(text)] for item, text in notes if text}
-            remark = comparison["run"]["remark"]
-            comparison["run"]["remark"] = _sentence(remark, ()) if remark else None
+        for findings in data:
+            _comparison(findings["comparison"])
+    if field == "settings":
+        data |= _AS_THEN
     if field == "filed" and data:
+        data["settings"] |= _AS_THEN
         data["tests"] = [
             {name: from_format_1(name, value) for name, value in test.items()} for test in data["tests"]
         ]
     return data
+
+
+def _comparison(data: dict[str, Any]) -> None:
+    table = data["table"] = data.pop("items")
+    notes = zip(table["item"], table.pop("note"), strict=True)
+    data["item_notes"] = {item: [_phrase(text)] for item, text in notes if text}
+    data["run"]["remark"] = _sentence(remark, ()) if (remark := data["run"]["remark"]) else None
+    data["settings"] |= _AS_THEN
+    data["model"] = None
+    table |= dict.fromkeys(("model_gap", "model_se", "model_p"), [math.nan] * len(table["item"]))
+    # Every item had a row for each category of the widest.
+    counts = data["counts"]
+    batch, items, categories, *strata = counts["people"]["shape"]
+    counts["people"]["shape"] = counts["weight"]["shape"] = [batch, items * categories, *strata]
+    counts |= {"first_rows": list(range(0, items * categories, categories)), "band": 1}
 
 
 def _phrase(text: str) -> dict[str, Any]:

@@ -73,7 +73,9 @@ RESPONSES = _record(
 BUNDLE = _record(name=str, items=TEXTS, beta=float, se=float, low=float, high=float, p=float)
 COUNTS = _record(
     **dict.fromkeys(("people", "weight", "forms", "score", "anchor", "lowest", "ranges", "seen"), ARRAY),
+    first_rows=tuple[int, ...],
     outside=bool,
+    band=int,
 )
 RUN = _record(
     sizes=SIZES,
@@ -84,6 +86,8 @@ RUN = _record(
     settled=bool,
     remark=NOTE | None,
 )
+CURVES = _record(slope=ARRAY, guessing=ARRAY, intercepts=ARRAY, points=ARRAY)
+MODEL = _record(items=CURVES, shares=ARRAY, offset=float, own_shift=ARRAY, gap=ARRAY, se=ARRAY, apart=ARRAY)
 COMPARISON = _record(
     pair=PAIR,
     settings=SETTINGS,
@@ -93,6 +97,7 @@ COMPARISON = _record(
     run=RUN,
     not_in_anchor=TEXTS,
     bundles=_many(BUNDLE),
+    model=MODEL | None,
 )
 FINDINGS = _record(
     comparison=COMPARISON,

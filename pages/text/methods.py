@@ -19,7 +19,7 @@ PROSE = {
         "compares the odds of a right answer, which magnifies gaps on very easy and very hard items",
         "the Mantel-Haenszel procedure (Holland & Thayer, 1988)",
         "Mantel-Haenszel's |Δ|",
-        "Mantel's test, with the standardized mean difference in item SDs (B from {:g}, C from {:g})",
+        "Mantel's test (1963), with the standardized mean difference in item SDs (B from {:g}, C from {:g})",
     ),
     SIBTEST: Prose(
         "compares shares of right answers, after correcting for error in the score",

@@ -1,31 +1,57 @@
 """The simulations' results, in plain words and readable tables."""
 
 import math
+from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 
 from difcore.methods import METHOD_NAMES, METHODS, NONUNIFORM
+from difcore.notes import Note
 from difcore.simulation.outcome import VERDICT
 from difcore.simulation.own import Scenario
-from difcore.simulation.trust import MAX_SMALLER, NotModelled, Trust, trust_of
+from difcore.simulation.questions import PURIFICATIONS, RULES
+from difcore.simulation.trust import Trust, trust_of
+from difcore.stats.agreement import REGIONS
 from difcore.stats.analysis import Comparison
+from pages.review.errors import DASHBOARD
 from pages.text.numbers import DASH, decimal, percent
+from pages.text.plain import listed
 
 METHOD_WORDS = METHOD_NAMES | {NONUNIFORM.name: "Non-uniform test", VERDICT: "Final flags"}
 RATES = {
     "power": ("Power", "The share of the items with DIF that a method catches."),
     "type_1_error": ("Type I error", "The share of the items without DIF that a method flags all the same."),
 }
+TITLES = {
+    "test": "Test",
+    "settings": "Settings",
+    "direction": "Direction",
+    "dif": "Kind of DIF",
+    "dif_percent": "Items with DIF (%)",
+    "n_per_group": "Per group",
+    "purify": "Purification",
+    "method": "Flags of",
+    "methods": "Methods",
+    "flagged_by": "Flagged by",
+    "items_per_test": "Items per test",
+    "share_with_dif": "Truly have DIF",
+    "type_1_error": "Clean items flagged",
+    "power": "DIF items caught",
+    "wrong_calls": "Wrong calls per test",
+    "matching": "Matching",
+    "correlation": "Correlation",
+}
 BARS = "A thin bar is the 95% Monte Carlo interval: how far a figure could move with another seed."
 
 
 def trust_sentence(comparison: Comparison) -> str:
-    """How far to trust the flags. The first call for a comparison simulates for about a second."""
+    """How far to trust the flags. The first call for a comparison simulates for a few seconds."""
     trust = trust_of(comparison)
-    if isinstance(trust, NotModelled):
+    if isinstance(trust, Note):
         return (
-            f"This test {trust.reason}. The simulation does not model tests of that kind, so it gives no "
-            "figure for false flags or missed DIF."
+            f"This test {DASHBOARD.words(trust)}. The simulation does not model tests of that kind, "
+            "so it gives no figure for false flags or missed DIF."
         )
     sizes = " (with groups cut to {:,} and {:,})".format(*trust.sizes) if trust.capped else ""
     return (
@@ -37,7 +63,6 @@ def trust_sentence(comparison: Comparison) -> str:
 
 def trust_figures(trust: Trust) -> list[tuple[str, str, str]]:
     """Each figure's label, value and meaning."""
-    needed = "out of reach" if trust.size_needed is None else f"about {trust.size_needed:,}"
     return [
         (
             "False flags",
@@ -46,14 +71,18 @@ def trust_figures(trust: Trust) -> list[tuple[str, str, str]]:
         ),
         ("Moderate DIF caught", chance(trust.moderate), "An item that is half an SD harder for one group."),
         ("Large DIF caught", chance(trust.large), "An item that is a whole SD harder for one group."),
-        ("Group size needed", needed, "In each group, to catch moderate DIF four times in five."),
+        (
+            "Group size needed",
+            _sizes_needed(trust),
+            "In each group, to catch moderate DIF four times in five.",
+        ),
     ]
 
 
 def trust_basis(trust: Trust) -> str:
     return (
         f"The simulated tests have groups of {trust.sizes[0]:,} and {trust.sizes[1]:,}, a gap in ability of "
-        f"{abs(trust.ability_gap):.1f} SD, and items as hard and as discriminating as yours. An SD is the "
+        f"{abs(trust.ability_gap):.1f} SD, and items, booklets and weights like yours. An SD is the "
         "usual spread of ability: half an SD parts the average examinee from one who outdoes 69 in 100. "
         "Real tests are less tidy than simulated ones, so take the figures as a guide."
     )
@@ -73,15 +102,26 @@ def _false_flags(trust: Trust) -> str:
     return f"usually none of the {trust.items} items is falsely flagged"
 
 
+def _sizes_needed(trust: Trust) -> str:
+    fewest, most = trust.size_needed
+    if fewest is None:
+        return f"over {trust.largest_tried:,}"
+    if fewest == most:
+        return f"{most:,} or fewer"
+    return f"{fewest:,} to {most:,}" if most else f"{fewest:,} to over {trust.largest_tried:,}"
+
+
 def _size_needed(trust: Trust) -> str:
-    if trust.size_needed is None:
-        return (
-            f"Even {MAX_SMALLER:,} examinees in each group would not catch moderate DIF four times in five."
-        )
-    why = " On this test moderate DIF lies close to the cut-offs, so more examinees help only slowly."
+    sentence = (
+        "Catching moderate DIF about four times in five takes "
+        f"{_sizes_needed(trust)} examinees in each group."
+    )
+    if trust.size_needed[1]:
+        return sentence
     return (
-        f"Catching moderate DIF four times in five takes about {trust.size_needed:,} examinees in each group."
-    ) + (why if trust.size_needed > 1500 else "")
+        f"{sentence} On this test moderate DIF lies close to the cut-offs, "
+        "so more examinees help only slowly."
+    )
 
 
 def paper_table(table: pd.DataFrame, rate: str) -> pd.DataFrame:
@@ -98,6 +138,26 @@ def paper_table(table: pd.DataFrame, rate: str) -> pd.DataFrame:
     for name, rows in by_method.items():
         columns[f"{name}, ours"] = _with_intervals(rows, rate)
         columns[f"{name}, paper"] = [percent(value, 1) for value in rows[f"{rate}_published"]]
+    return pd.DataFrame(columns)
+
+
+def question_table(table: pd.DataFrame) -> pd.DataFrame:
+    """An open question's results, with titles and names for people."""
+    regions = {"+".join(region): listed([METHODS[name].short for name in region]) for region in REGIONS}
+    names: dict[str, Mapping[Any, str]] = {
+        "method": METHOD_WORDS,
+        "methods": regions,
+        "purify": PURIFICATIONS,
+        "flagged_by": {key: f"just {name}" for key, name in regions.items()} | RULES,
+    }
+    columns: dict[str, Any] = {}
+    for name in table.columns.intersection(list(TITLES)):
+        if name in ("type_1_error", "power", "share_with_dif"):
+            columns[TITLES[name]] = _with_intervals(table, name)
+        elif table[name].dtype == float:
+            columns[TITLES[name]] = table[name].map(percent if name == "matching" else decimal)
+        else:
+            columns[TITLES[name]] = table[name].map(names.get(name, str))
     return pd.DataFrame(columns)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from difcore.methods import METHODS, NONUNIFORM
 from difcore.notes import Note
+from difcore.stats.bundles import Bundle
 from difcore.stats.results import Row
 from pages.review.cases import Case
 from pages.review.errors import DASHBOARD
@@ -14,13 +15,17 @@ from pages.text.plain import counted, listed, told_apart
 CLASS_WORDS = {"": "no estimate", "A": "negligible", "B": "moderate", "C": "large"}
 VERDICT_WORDS = {
     "flagged": "Flagged",
-    "inconclusive": "Too few examinees to tell",
+    "unconfirmed": "Unconfirmed",
+    "inconclusive": "Large DIF not ruled out",
     "not analyzed": "Not analyzed",
     "clear": "Clear",
 }
-SPARED = "Large DIF not ruled out"
 PRESET_NAMES = {"recommended": "Recommended", "papers": "As in the papers", "ets": "ETS"}
 OUTCOME_WORDS = {"keep": "Keep", "revise": "Revise", "remove": "Remove", "defer": "Defer", "undo": "Undone"}
+UNCONFIRMED_EXPLAINED = (
+    "The methods see a gap in an unconfirmed item, but the ability check does not confirm it: "
+    "it may be ability alone, or chance."
+)
 LETTERS_EXPLAINED = "A is a negligible or unproven difference, B a moderate one, C a large one."
 
 
@@ -29,9 +34,7 @@ def highest_class(row: Row) -> str:
 
 
 def verdict_words(row: Row) -> str:
-    """The verdict. An item that the flag rule spares can be inconclusive with any number of examinees."""
-    spared = row["verdict"] == "inconclusive" and highest_class(row) > "A"
-    return SPARED if spared else VERDICT_WORDS[row["verdict"]]
+    return VERDICT_WORDS[row["verdict"]]
 
 
 def direction_unclear(row: Row) -> bool:
@@ -41,10 +44,9 @@ def direction_unclear(row: Row) -> bool:
 def summary(case: Case) -> str:
     comparison, total = case.comparison, len(case.comparison.rows)
     favors = Counter(comparison.rows[item]["favors"] for item in comparison.flagged)
-    words = Counter(map(verdict_words, comparison.rows.values()))
-    unsure, skipped = words[VERDICT_WORDS["inconclusive"]], words[VERDICT_WORDS["not analyzed"]]
+    verdicts = Counter(row["verdict"] for row in comparison.rows.values())
     items = counted(total, "item")
-    if skipped == total:
+    if verdicts["not analyzed"] == total:
         why = note(case, next(iter(comparison.rows)))
         return f"None of the {items} could be analyzed for {listed(case.names)}. {why}"
     if flagged := favors.total():
@@ -58,9 +60,11 @@ def summary(case: Case) -> str:
     else:
         sentence = f"None of the {items} is flagged for {listed(case.names)}"
     others = {
-        "for {} there are too few examinees to tell": unsure,
-        "for {} large DIF is not ruled out": words[SPARED],
-        "{} could not be analyzed": skipped,
+        "{} is unconfirmed" if verdicts["unconfirmed"] == 1 else "{} are unconfirmed": verdicts[
+            "unconfirmed"
+        ],
+        "for {} large DIF is not ruled out": verdicts["inconclusive"],
+        "{} could not be analyzed": verdicts["not analyzed"],
     }
     rest = [text.format(count) for text, count in others.items() if count]
     return f"{sentence}; {listed(rest)}." if rest else f"{sentence}."
@@ -71,18 +75,26 @@ def item_sentence(case: Case, item: str) -> str:
     inconclusive = row["verdict"] == "inconclusive"
     if row["verdict"] == "not analyzed":
         return f"{item} was not analyzed. {note(case, item)}"
+    if row["verdict"] == "unconfirmed":
+        easier = row["std_p_dif"] > 0
+        return (
+            f"{item} is unconfirmed. It looks {'easier' if easier else 'harder'} "
+            f"for {focal} than for {reference}: "
+            f"among examinees with the same score, {_gap(row, easier)}. "
+            "But the same score is not quite the same "
+            "ability, and a model that allows for this does not confirm the gap. "
+            "It may be ability alone, or chance."
+        )
     if row["verdict"] != "flagged" and highest_class(row) > "A":
         unsure = ", and large DIF is not ruled out" if inconclusive else ""
         return (
             f"{item} is not flagged under the chosen rule, though a method sees a gap between {both}{unsure}."
         )
     if row["verdict"] != "flagged" and row[f"{NONUNIFORM.name}_class"] > "A":
-        unsure = " There are too few examinees to tell whether it differs overall." if inconclusive else ""
+        unsure = " Large DIF overall is not ruled out." if inconclusive else ""
         return f"{item} is not flagged, but the gap between {both} changes with the score.{unsure}"
     if inconclusive:
-        return (
-            f"{item} is not flagged, but there are too few examinees to tell whether it differs for {both}."
-        )
+        return f"{item} is not flagged, but large DIF between {both} is not ruled out."
     if row["verdict"] == "clear":
         return f"{item} is clear: among examinees with the same score, {both} do about as well on it."
     if not row["severity"]:
@@ -140,6 +152,20 @@ def net_effect(case: Case) -> str:
         f"{opening} {'puts' if one else 'put'} {ahead} ahead of {behind} by {decimal(abs(bundle.beta))} "
         f"points at equal ability (95% interval {decimal(least)} to {decimal(most)})."
     )
+
+
+def bundle_gap(case: Case, bundle: Bundle) -> str:
+    """Names the group that a bundle's sum favours, since the sign of β is the opposite of a gap's."""
+    if not bundle.se > 0:
+        return "No estimate"
+    if bundle.low <= 0 <= bundle.high:
+        return (
+            f"Either way: from {decimal(-bundle.low)} points easier for {case.names[1]} "
+            f"to {decimal(bundle.high)} for {case.names[0]}"
+        )
+    least, most = map(decimal, sorted((abs(bundle.low), abs(bundle.high))))
+    easier = case.names[1] if bundle.beta < 0 else case.names[0]
+    return f"{decimal(abs(bundle.beta))} points easier for {easier} (95% interval {least} to {most})"
 
 
 def _gap(row: Row, easier: bool) -> str:

@@ -26,7 +26,7 @@ def test_the_papers_study_prints_the_papers_columns(simulate):
 def test_a_question_gives_its_table_and_its_sentence(simulate):
     table, said = simulate("--study", "agreement", "--replications", "2")
     assert len(table) == 27
-    assert said.startswith("As the groups grow")
+    assert said.startswith("These figures are averages")
 
 
 def test_a_study_of_ones_own_compares_settings_on_the_same_data(simulate):

@@ -133,7 +133,7 @@ def test_the_minutes_hold_the_whole_record():
             "Trust for Girls.",
             "On the test score",
             "Relative matching",
-            "purify iterative",
+            "purify model",
         ),
         *(TEST.source.fingerprint, __version__, "Q15 Deferred", "Q36 Not decided Boys and Girls"),
     )
@@ -265,7 +265,7 @@ def test_several_tests_with_partial_credit_small_groups_and_500_items():
     ):
         assert expected in text
     assert re.search(
-        r"Too few examinees to tell I\d", between(text, "Science (3): North", "Science (4): North")
+        r"Large DIF not ruled out I\d", between(text, "Science (3): North", "Science (4): North")
     )
     assert len(pages_of(packet.packet(review))) == len(meeting.agenda(review)) >= 12
     assert len(pages_of(packet.blind_packet(review))) >= 2 * len(meeting.agenda(review))
@@ -284,10 +284,11 @@ def booklets():
         (
             simulated(),
             Settings(),
-            ["South (n = 600)", "0.059 and 0.088", "at most 10 times"],
+            ["South (n = 600)", "0.059 and 0.088", "under the ability model", "unconfirmed"],
             ["booklets", "Mantel's"],
         ),
-        (simulated(), PRESETS["ets"], ["repeated once", "significantly above 1"], ["SIBTEST", "ogistic"]),
+        (simulated(), Settings(purify="iterative"), ["at most 10 times"], ["choice of the anchor"]),
+        (simulated(), PRESETS["ets"], ["repeated once", "significantly above 1"], ["SIBTEST", "ability"]),
         (
             simulated(),
             PRESETS["papers"],

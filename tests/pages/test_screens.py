@@ -141,7 +141,7 @@ def test_bundles_from_the_content_areas():
     app = open_page("flagged", example_review())
     widget(app.button, "One bundle per content area").click().run()
     assert list(stored(app).tests[0].plan.bundles) == ["Number", "Geometry", "Algebra", "Data"]
-    assert "Geometry 9 French" in text_of(app)
+    assert re.search(r"Geometry 9 [\d.]+ points easier for French", text_of(app))
 
 
 def test_each_curve_carries_its_own_groups_name():

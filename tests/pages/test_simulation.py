@@ -17,8 +17,7 @@ def small_review():
 
 def part(name, replications=2):
     app = open_page("simulation")
-    app.session_state["simulation part"] = name
-    app.run()
+    widget(app.segmented_control, "Part").set_value(name).run()
     widget(app.number_input, "Replications").set_value(replications)
     return app
 
@@ -59,9 +58,21 @@ def test_the_paper_is_shown_beside_our_rates():
 @pytest.mark.parametrize("name", QUESTIONS)
 def test_each_question_gets_a_figure(name):
     app = part("Open questions", replications=1)
-    app.selectbox(key="simulation question").set_value(name)
+    widget(app.selectbox, "The question").set_value(name).run()
     assert QUESTIONS[name].setup in run_study(app)
     assert len(app.get("plotly_chart")) == 1
+    table = next(each.proto.body for each in app.get("html") if "<table" in each.proto.body)
+    assert table.count("<tr>") > 10
+    assert "_" not in table and "nan" not in table
+
+
+def test_a_refresh_keeps_the_study_and_its_result():
+    app = part("A study of your own")
+    widget(app.number_input, "Items").set_value(10)
+    assert "On tests of 10 items" in run_study(app)
+    again = open_page("simulation", **app.session_state.place.address())
+    assert "On tests of 10 items" in text_of(again)
+    assert widget(again.number_input, "Replications").value == 2
 
 
 def test_results_go_when_the_design_changes():

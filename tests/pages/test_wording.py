@@ -10,7 +10,7 @@ from pages.text import numbers, wording
 from pages.text.plain import file_name, listed, told_apart
 from pages.text.reasons import disagreement, reasons
 from tests.pages.reviews import review_of
-from tests.simulated import responses
+from tests.simulated import ITERATIVE, responses
 
 
 def test_msatb_item_49_comes_first_and_is_easier_for_women(shared):
@@ -24,7 +24,7 @@ def test_msatb_item_49_comes_first_and_is_easier_for_women(shared):
 
 
 def test_fims_has_an_item_whose_direction_is_unclear(shared):
-    (case,) = cases(review_of(shared / "data" / "fims.csv", "country", "1", "M1*"))
+    (case,) = cases(review_of(shared / "data" / "fims.csv", "country", "1", "M1*").with_settings(ITERATIVE))
     sentence = wording.item_sentence(case, "M1PTI21")
     assert "the direction is unclear" in sentence
     assert "in 100" not in sentence
@@ -45,8 +45,8 @@ def test_sentences_name_the_same_loser_whichever_is_the_reference(reference, wor
 
 def test_an_inconclusive_item_is_never_called_clear():
     (case,) = cases(example_review())[:1]
-    assert "too few examinees to tell" in wording.item_sentence(case, "Q3")
-    assert wording.summary(case).endswith("for 1 there are too few examinees to tell.")
+    assert "is not ruled out" in wording.item_sentence(case, "Q3")
+    assert wording.summary(case).endswith("for 1 large DIF is not ruled out.")
 
 
 def test_an_unflagged_item_with_a_gap_is_not_said_to_work_alike():

@@ -10,10 +10,14 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from difcore import InputError, Settings
 from difcore.notes import MESSAGES, messages
+from difcore.settings import AS_PUBLISHED
+from difcore.stats.curves import item_curves
 from pages.reports.minutes import minutes
 from pages.review import library, meeting
 from pages.review.cases import cases
@@ -22,7 +26,7 @@ from pages.review.decisions import Grounds
 from pages.review.file import ReviewFile
 from pages.text import wording
 from tests.browser.driver import CHECKOUT
-from tests.pages.driver import go, open_page
+from tests.pages.driver import go, open_page, widget
 from tests.review.test_file import run_sql
 
 
@@ -56,7 +60,10 @@ def test_it_opens_whole(path, rewritten):
     assert format_of(path) == (2 if rewritten else 1)
     review = ReviewFile(path).load()
     reading, ratings = review.tests
-    assert (review.title, review.settings) == ("Format 1", Settings(alpha=0.01, purify="two-step"))
+    assert (review.title, review.settings) == (
+        "Format 1",
+        Settings(alpha=0.01, purify="two-step", **AS_PUBLISHED),
+    )
     assert (review.attendees, review.causes, review.blind) == (
         ("Chair", "Recorder"),
         ("Wording", "Other"),
@@ -179,3 +186,17 @@ def test_a_lost_part_is_noticed_without_a_checksum(path, damage):
     run_sql(path, damage)
     with pytest.raises(InputError, match="damaged"):
         ReviewFile(path).load()
+
+
+def test_it_keeps_its_verdicts_and_is_offered_the_check(reviews_folder):
+    path = copied("1-whole", reviews_folder)
+    review = ReviewFile(path).load()
+    for today, then in zip(cases(review), cases(review.filed), strict=True):
+        pd.testing.assert_frame_equal(today.comparison.table, then.comparison.table)
+        curves = [item_curves(each.comparison.counts, 1).mean for each in (today, then)]
+        np.testing.assert_allclose(*curves)
+    assert "In simulated tests like this one" in minutes(review)
+    app = open_page("settings", review=path.stem)
+    widget(app.button, "Unlock").click().run()
+    widget(app.button, "Switch the check on").click().run()
+    assert ReviewFile(path).load().settings == Settings(alpha=0.01)

@@ -1,5 +1,6 @@
 import pytest
 
+from difcore.simulation.ability import WITH, WITHOUT
 from difcore.simulation.questions import QUESTIONS
 from difcore.simulation.study import run
 
@@ -16,7 +17,7 @@ def test_purification_helps_against_one_sided_dif():
     none, once, iterative = wrong["one-sided"][["none", "two-step", "iterative"]]
     assert none > once > iterative
     assert wrong["balanced"].max() < 4
-    assert f"{once:.1f} with two-step and {iterative:.1f} with iterative" in sentence
+    assert f"{once:.1f} with two-step, {iterative:.1f} with iterative" in sentence
 
 
 def test_only_the_interaction_finds_curves_that_cross_in_the_middle():
@@ -25,7 +26,7 @@ def test_only_the_interaction_finds_curves_that_cross_in_the_middle():
     middle = power["crossing in the middle"]
     assert middle.drop("lr_nonuniform").max() < 0.2 < 0.4 < middle["lr_nonuniform"]
     assert power["uniform"].drop("lr_nonuniform").min() > 0.7
-    assert f"{middle['lr_nonuniform']:.0%} of the second" in sentence
+    assert f"{middle['lr_nonuniform']:.0%} in the middle" in sentence
 
 
 def test_agreement_grows_with_the_groups():
@@ -39,8 +40,9 @@ def test_the_regions_add_up_to_the_rules():
     table, sentence = answer("regions", 10)
     pooled = table[table["n_per_group"] == "all"].set_index("flagged_by")
     items, truly = pooled["items_per_test"], pooled["share_with_dif"]
-    assert items.iloc[:7].sum() == pytest.approx(items["any"], abs=0.1)
-    assert items.iloc[:4].sum() == pytest.approx(items["two"], abs=0.1)
+    # The regions go by the letters alone, and the rules also ask for the ability check.
+    assert 0 < items.iloc[:7].sum() - items["any"] < 0.5
+    assert 0 <= items.iloc[:4].sum() - items["two"] < 0.5
     assert truly["all"] > truly["any"] > truly["sibtest"]
     assert f"{truly['mh+sibtest+lr']:.0%} truly have DIF" in sentence
 
@@ -48,3 +50,11 @@ def test_the_regions_add_up_to_the_rules():
 @pytest.mark.parametrize("name", QUESTIONS)
 def test_one_replication_still_gives_a_sentence(name):
     assert "nan" not in answer(name, 1)[1]
+
+
+def test_the_ability_check_ends_false_flags_at_a_cost_in_power():
+    table, sentence = answer("ability-check", 8)
+    without, checked = (table[table["settings"] == name].reset_index() for name in (WITHOUT, WITH))
+    assert checked["type_1_error"].mean() < 0.04 < 0.2 < without["type_1_error"].mean()
+    assert checked["power"].mean() < without["power"].mean()
+    assert f"to {checked['type_1_error'][0]:.0%}. It costs power" in sentence

@@ -4,8 +4,9 @@ import pytest
 
 from difcore import PRESETS, InputError
 from difcore.simulation import study as engine
+from difcore.simulation.model import PAIR
 from difcore.simulation.outcome import Calls, share
-from difcore.simulation.own import PLAN, REFERENCE, Scenario, first_data_set
+from difcore.simulation.own import PLAN, Scenario, first_data_set
 from difcore.simulation.study import run
 from difcore.stats.analysis import analyze_responses
 from difcore.stats.rules import LETTERS
@@ -31,7 +32,7 @@ def test_a_replication_is_analyzed_as_real_data_is(preset):
     assert (items["n_reference"][0], items["n_focal"][0]) == (500, 200)
     assert list(items["item"].str.endswith("(DIF)")) == list(outcome.has_dif[0])
     assert list(items["verdict"] == "flagged") == list(outcome.flagged[0])
-    assert set(items["favors"][outcome.flagged[0] & outcome.has_dif[0]]) == {REFERENCE}
+    assert set(items["favors"][outcome.flagged[0] & outcome.has_dif[0]]) == {PAIR.reference}
     for method, classes in outcome.classes.items():
         assert list(items[f"{method}_class"]) == [LETTERS[letter] for letter in classes[0]]
 
@@ -60,7 +61,7 @@ def test_raising_from_progress_cancels_the_batches_that_wait(monkeypatch):
         ({"direction": "up"}, {}, "one of balanced, one-sided"),
         ({"n_focal": 20}, {}, "at least 30"),
         ({"n_reference": 1_000_000}, {}, "fewer examinees"),
-        ({"n_reference": 200_000}, {"replications": 5000}, "at most 1,222 fit"),
+        ({"n_reference": 200_000}, {"replications": 5000}, "at most 203 fit"),
         ({}, {"replications": 0}, "`replications` must"),
         ({}, {"seed": -1}, "`seed` must"),
         ({}, {"settings": {}}, "at least one"),
@@ -80,7 +81,7 @@ def test_a_rate_of_no_items_has_no_value(percent, empty):
 def test_rates_count_false_flags_and_misses():
     has_dif = np.array([[True, True, False, False, False]] * 2)
     flags = np.array([[1, 0, 1, 0, 0], [1, 1, 1, 1, 0]], dtype=bool)
-    rates = Calls(has_dif, flags, {}, {}).rates(flags)
+    rates = Calls(has_dif, flags, flags, {}, {}).rates(flags)
     names = ("type_1_error", "power", "false_flags", "missed", "wrong_calls")
     assert [rates[name] for name in names] == [0.5, 0.75, 1.5, 0.5, 2]
 

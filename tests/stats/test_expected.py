@@ -18,7 +18,7 @@ GROUPS = {
     "timss_booklets": ("female", 0),
 }
 SETTINGS = {
-    "default": difcore.Settings(),
+    "default": difcore.Settings(purify="iterative", ability_check=False),
     "papers": difcore.PRESETS["papers"],
     "mirt": replace(difcore.PRESETS["papers"], sibtest_min_cell=6, sibtest_drop_constant=True),
 }

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import difcore
-from tests.simulated import CLASSES, assert_same, in_booklets, responses, table
+from tests.simulated import CLASSES, ITERATIVE, assert_same, in_booklets, responses, table
 
 tests = st.builds(
     responses,
@@ -34,6 +34,8 @@ def test_the_order_of_rows_and_columns(frame, preset, choices):
 @given(tests, presets)
 def test_swapping_the_groups_mirrors_delta_and_beta(frame, preset):
     frame = frame.assign(**frame.filter(regex="^Q").clip(upper=1))
+    if preset.uses_model:  # its gaps are averaged over the focal group, so they have no exact mirror
+        preset = ITERATIVE
     first, second = table(frame, preset), table(frame, preset, reference="F")
     for name in ("mh_delta", "sibtest_beta", "lr_log_odds"):
         np.testing.assert_allclose(first[name], -second[name], atol=1e-6)

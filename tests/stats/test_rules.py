@@ -10,7 +10,7 @@ from difcore.stats.purification import purify
 from difcore.stats.results import worst_first
 from difcore.stats.sample import Sample
 from pages.text.reasons import reasons
-from tests.simulated import UNPURIFIED, analysis, assert_same, in_booklets, responses, table
+from tests.simulated import ITERATIVE, UNPURIFIED, analysis, assert_same, in_booklets, responses, table
 
 METHODS = ["mh_class", "sibtest_class", "lr_class"]
 
@@ -108,7 +108,8 @@ def test_a_small_group_is_not_analyzed():
 def test_purification_mends_one_sided_dif():
     frame = responses((2000, 2000), 30, harder=dict.fromkeys(range(1, 9), 0.9))
     planted = [True] * 8 + [False] * 22
-    found = table(frame)
+    assert (table(frame).verdict == "flagged").tolist() == planted
+    found = table(frame, ITERATIVE)
     assert (found.verdict == "flagged").tolist() == planted == (~found.in_matching_score).tolist()
     assert (
         found.flagged_unpurified.tolist()
@@ -120,10 +121,16 @@ def test_purification_mends_one_sided_dif():
 @pytest.mark.parametrize(("items", "floor"), [(3, 3), (6, 4), (11, 6)])
 def test_the_anchor_keeps_its_floor(items, floor):
     found = analysis(
-        responses((2000, 2000), items, harder={number: number % 3 - 1 for number in range(1, 12)})
+        responses((2000, 2000), items, harder={number: number % 3 - 1 for number in range(1, 12)}), ITERATIVE
     )
     assert found.items.in_matching_score.sum() == floor
     assert any("had to stay" in note for note in found.notes)
+
+
+@pytest.mark.parametrize(("items", "floor"), [(5, 3), (6, 4), (12, 6)])
+def test_the_models_anchor_keeps_its_floor(items, floor):
+    shifts = dict(enumerate((1.5, -1.5, 1.1, -1.1, 0.8, -0.8, 0.5, -0.5)[: items - 3], start=1))
+    assert table(responses((4000, 4000), items, gap=0, harder=shifts)).in_matching_score.sum() == floor
 
 
 def test_at_the_floor_the_most_severe_items_leave_the_anchor_first():
@@ -175,7 +182,7 @@ def test_named_items_never_join_the_anchor():
 
 
 def test_a_short_anchor_counts_as_a_short_test():
-    found = analysis(responses((600, 600), 40), not_in_anchor="Q9:Q40")
+    found = analysis(responses((600, 600), 40), ITERATIVE, not_in_anchor="Q9:Q40")
     assert any("(here 8)" in note for note in found.notes)
 
 
@@ -189,8 +196,8 @@ def test_a_long_test_is_estimated_in_runs_without_a_trace(monkeypatch):
 def test_a_batch_equals_its_data_sets_one_by_one():
     frames = [responses((150, 100), 14, harder={1: 1, 2: 0.7, 3: 0.5}, seed=seed) for seed in range(25)]
     scores = np.stack([frame.filter(regex="^Q").to_numpy(np.int8).T for frame in frames])
-    batch = purify(Sample.complete(tuple(frames[0].columns[:14]), scores, 150), difcore.Settings())
-    singles = [analysis(frame).comparisons[0] for frame in frames]
+    batch = purify(Sample.complete(tuple(frames[0].columns[:14]), scores, 150), ITERATIVE)
+    singles = [analysis(frame, ITERATIVE).comparisons[0] for frame in frames]
     assert len(set(batch.passes)) > 2
     assert batch.passes.tolist() == [single.run.passes for single in singles]
     assert batch.settled.tolist() == [single.run.settled for single in singles]

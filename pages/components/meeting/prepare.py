@@ -12,9 +12,10 @@ from pages.components import state, widgets
 from pages.components.meeting.present import entry_id, hidden, short_names, standing_words
 from pages.components.place import case_id
 from pages.reports import html as pieces
-from pages.review.meeting import Entry, expectations_met, progress
+from pages.review.meeting import Entry, expectations_met, progress, unconfirmed
 from pages.review.model import Agenda, ItemKey, Review
-from pages.text.wording import comparisons
+from pages.text.plain import counted
+from pages.text.wording import UNCONFIRMED_EXPLAINED, comparisons
 
 ROWS = 12
 
@@ -63,9 +64,7 @@ def _present(entry: Entry) -> None:
 
 def _row(review: Review, entries: Sequence[Entry], position: int) -> None:
     entry = entries[position]
-    about = comparisons(entry.flagged_in, 1, 24) or (
-        "Not flagged" if entry.cases else "No longer in the data"
-    )
+    about = comparisons(entry.flagged_in, 1, 24) or _why_unflagged(entry)
     letters = ""
     if hidden(review, entry):
         about = ""
@@ -97,6 +96,13 @@ def _row(review: Review, entries: Sequence[Entry], position: int) -> None:
         st.button("Show", key=f"show-{tag}", on_click=_present, args=[entry], type="tertiary")
 
 
+def _why_unflagged(entry: Entry) -> str:
+    if not entry.cases:
+        return "No longer in the data"
+    unconfirmed = any(entry.item in case.comparison.unconfirmed for case in entry.cases)
+    return "Unconfirmed" if unconfirmed else "Not flagged"
+
+
 def _sources(review: Review, entries: Sequence[Entry]) -> None:
     listed_already = {entry.key for entry in entries}
     others = {
@@ -106,10 +112,21 @@ def _sources(review: Review, entries: Sequence[Entry]) -> None:
         if (test.id, item) not in listed_already
     }
 
-    def add(key: ItemKey) -> None:
-        _edit(lambda agenda: replace(agenda, added=(*agenda.added, key)))
+    def add(*keys: ItemKey) -> None:
+        _edit(lambda agenda: replace(agenda, added=(*agenda.added, *keys)))
 
-    widgets.bound(st.selectbox, "Add an item", None, add, options=widgets.short(others, 80), index=None)
+    others = widgets.short(others, 60)
+    if waiting := unconfirmed(review):
+        widgets.say(
+            f"{counted(len(waiting), 'unconfirmed item')} not on the agenda. {UNCONFIRMED_EXPLAINED}", "aside"
+        )
+        st.button("Add all unconfirmed items", on_click=add, args=waiting)
+        if not review.blind:
+            others = {key: f"{others[key]} · Unconfirmed" for key in waiting} | {
+                key: name for key, name in others.items() if key not in waiting
+            }
+
+    widgets.bound(st.selectbox, "Add an item", None, add, options=others, index=None)
     if len(cases := {case_id(case): case for case in state.cases()}) > 1:
 
         def choose(chosen: list[str]) -> None:

@@ -9,13 +9,15 @@ import streamlit as st
 from difcore.settings import PRESETS, Settings
 from difcore.simulation.own import Scenario
 from pages.components import state, widgets
-from pages.components.simulation.running import ask, kept, results_of
+from pages.components.simulation.running import ask, downloads, kept, memory, results_of
 from pages.figures import simulation as figures
 from pages.review.example import simulated_review
 from pages.text import simulation as words
 from pages.text.wording import PRESET_NAMES
 
 VARIANTS: dict[str, dict[str, Any]] = {
+    "No ability check": {"ability_check": False},
+    "Purified until it settles": {"purify": "iterative"},
     "No purification": {"purify": "none"},
     "Purified once": {"purify": "two-step"},
     "At least two methods": {"flag_rule": "two"},
@@ -32,13 +34,14 @@ def show() -> None:
         with column:
             entered[choice.name] = ask(choice)
     offered = _offered()
-    names = st.multiselect(
-        "Settings to compare",
-        list(offered),
-        [PRESET_NAMES["recommended"], PRESET_NAMES["papers"]],
-        help="Each is tried on the same simulated tests. A single change starts from Recommended.",
-        **kept("settings"),
-    )
+    help = "Each is tried on the same simulated tests. A single change starts from Recommended."
+    default = [PRESET_NAMES["recommended"], PRESET_NAMES["papers"]]
+    options = {name: name for name in (*offered, *memory().get("Settings to compare", ()))}
+    names = [
+        name
+        for name in kept(st.multiselect, "Settings to compare", default, options=options, help=help)
+        if name in offered
+    ]
     scenario, settings = Scenario(**entered), {name: offered[name] for name in names}
     if not (results := results_of("own", partial(scenario.study, settings), (scenario, *settings.items()))):
         return
@@ -49,7 +52,7 @@ def show() -> None:
     widgets.table(words.own_table(rates))
     st.caption("In brackets is the 95% Monte Carlo interval: how far a figure could move with another seed.")
     with st.container(horizontal=True):
-        widgets.downloads(lambda: {"Rates": rates}, "simulation")
+        downloads(rates, results, "simulation")
         help = "Starts a new review from the first simulated test. A review that is open now stays saved."
         if st.button("Open one simulated test", help=help) and state.start(simulated_review(results.study)):
             state.go("flagged")

@@ -4,7 +4,7 @@ import streamlit as st
 
 from difcore.simulation import gierl
 from pages.components import widgets
-from pages.components.simulation.running import results_of
+from pages.components.simulation.running import downloads, results_of
 from pages.figures import simulation as figures
 from pages.text import simulation as words
 
@@ -27,4 +27,4 @@ def show() -> None:
         with st.expander(f"{title} as a table"):
             widgets.table(words.paper_table(table, rate))
     with st.container(horizontal=True):
-        widgets.downloads(lambda: {"Rates": table}, "gierl-2000")
+        downloads(table, results, "gierl-2000")

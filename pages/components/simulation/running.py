@@ -1,14 +1,18 @@
-"""Runs a study with a progress bar, and keeps its last results while the tab is open."""
+"""Runs a study with a progress bar. Its choices and results outlast a refresh, in the server's memory."""
 
-from collections.abc import Callable, Hashable
+import uuid
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import Field, fields
+from functools import lru_cache
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from difcore.errors import InputError
-from difcore.simulation.study import Results, Study, run
-from pages.components import widgets
+from difcore.simulation.study import Progress, Results, Study, run
+from pages.components import state, widgets
 
 STEPS = {
     "n_reference": 50,
@@ -20,19 +24,50 @@ STEPS = {
 }
 
 
-def kept(key: str) -> dict[str, Any]:
-    """Options for a widget that remembers its value while another part or page is open."""
-    return {"key": f"simulation {key}", "persist_state": "session"}
+@lru_cache(maxsize=20)
+def _memory_of(study: str) -> dict[Any, Any]:
+    return {}
+
+
+def memory() -> dict[Any, Any]:
+    if not state.place().study:
+        state.move(study=uuid.uuid4().hex[:10])
+    return _memory_of(state.place().study)
+
+
+def kept(widget: Callable[..., Any], label: str, default: Any, **more: Any) -> Any:
+    """Shows a widget whose value is remembered, and returns that."""
+    remembered = memory()
+    widgets.bound(
+        widget,
+        label,
+        remembered.setdefault(label, default),
+        lambda value: remembered.update({label: value}),
+        **more,
+    )
+    return remembered[label]
 
 
 def ask(choice: Field[Any], **look: Any) -> Any:
     """The control for one of a study's choices."""
     about = choice.metadata
-    options = {"help": about["help"], **kept(choice.name), **look}
     if "choices" in about:
-        return st.selectbox(about["label"], about["choices"], format_func=about["choices"].get, **options)
-    default: Any = choice.default
-    return st.number_input(about["label"], value=default, step=STEPS.get(choice.name, 1), **options)
+        return kept(
+            st.selectbox, about["label"], choice.default, options=about["choices"], help=about["help"]
+        )
+    step = STEPS.get(choice.name, 1)
+    return kept(st.number_input, about["label"], choice.default, step=step, help=about["help"], **look)
+
+
+@contextmanager
+def progress_bar(text: str, **cancel: Any) -> Iterator[Progress]:
+    """Any click reruns the page, which ends the work at its next progress."""
+    status = st.empty()
+    with status.container(horizontal=True, vertical_alignment="center"):
+        bar = st.progress(0.0, text)
+        st.button("Cancel", **cancel)
+    yield lambda done: bar.progress(done, f"{text} {done:.0%}")
+    status.empty()
 
 
 def results_of(name: str, make: Callable[[int, int], Study], choices: Hashable = None) -> Results | None:
@@ -46,15 +81,17 @@ def results_of(name: str, make: Callable[[int, int], Study], choices: Hashable =
             raise
         start = st.button("Run the study", type="primary")
 
-    finished = st.session_state.setdefault("simulation results", {})
-    asked, status = (choices, replications, seed), st.empty()
+    finished, asked = memory(), (choices, replications, seed)
     if start:
-        with status.container(horizontal=True, vertical_alignment="center"):
-            bar = st.progress(0.0, "Simulating…")
-            st.button("Cancel")  # any click reruns the page, which ends the run at its next progress
-        finished[name] = asked, run(study, lambda done: bar.progress(done, f"Simulating… {done:.0%}"))
-        status.empty()
-    was_asked, results = finished.get(name, (None, None))
+        with progress_bar("Simulating…") as progress:
+            finished["results", name] = asked, run(study, progress)
+    was_asked, results = finished.get(("results", name), (None, None))
     if results and was_asked != asked:
         widgets.say("The choices have changed since the last run. Run the study again.", "aside")
     return results if was_asked == asked else None
+
+
+def downloads(table: pd.DataFrame, results: Results, name: str) -> None:
+    """The table's downloads, with the seed and the replications."""
+    recorded = table.assign(seed=results.study.seed, replications=results.study.replications)
+    widgets.downloads(lambda: {"Results": recorded}, name, f"seed {results.study.seed}")

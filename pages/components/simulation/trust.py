@@ -1,9 +1,12 @@
 """Can I trust these flags?"""
 
+from functools import partial
+
 import streamlit as st
 
 from difcore.simulation.trust import Trust, trust_of
 from pages.components import state, widgets
+from pages.components.simulation.running import memory, progress_bar
 from pages.text import simulation as words
 
 
@@ -15,8 +18,13 @@ def show() -> None:
     if not state.review():
         widgets.say("The other three parts of this page need no data.", "aside")
     comparison = state.case().comparison
-    with st.spinner("Simulating tests like yours…"):
-        trust = trust_of(comparison)
+    if memory().get("cancelled") is comparison:
+        st.button("Run the check", on_click=memory().pop, args=["cancelled"], type="primary")
+        return
+    with progress_bar(
+        "Simulating tests like yours…", on_click=partial(memory().update, cancelled=comparison)
+    ) as progress:
+        trust = trust_of(comparison, progress)
     if not isinstance(trust, Trust):
         widgets.say(words.trust_sentence(comparison), "caution")
         return
