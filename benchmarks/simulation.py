@@ -48,7 +48,7 @@ def one_sided() -> None:
 
 
 def trust(data_sets: int = 20) -> None:
-    """The check sees one data set, with or without DIF; the truth is 600 runs on the true items."""
+    """The check sees one data set, with or without DIF; the truth is 150 runs on the true items."""
     for length, size, gap in ((40, 250, -0.5), (40, 1000, -0.5), (14, 1000, -1.5), (14, 250, -1.5)):
         errors, seconds = [], []
         for percent in (0, 15):

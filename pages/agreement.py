@@ -10,6 +10,7 @@ from pages.components.place import case_id
 from pages.figures import agreement as figures
 from pages.text.plain import listed
 from pages.text.tables import share_text
+from pages.text.wording import UNCONFIRMED_EXPLAINED
 
 case = widgets.heading("Agreement")
 across.require_two_methods(case)
@@ -31,6 +32,8 @@ with lists:
     for name, members in regions.items():
         if clicked[0] == name if clicked else members:
             across.item_links(name, members, confirmed.get(name))
+    if case.comparison.unconfirmed:
+        widgets.say(f"This page goes by the letters alone. {UNCONFIRMED_EXPLAINED}", "aside")
     if found.unplaced.any():
         names = listed(items[found.unplaced].tolist())
         widgets.say(f"Flagged, but not in the diagram because one method has no estimate: {names}.", "aside")

@@ -19,7 +19,7 @@ if state.place().view == item_view.GRID:
 widgets.say(wording.item_sentence(case, item), "lead")
 picture, words = st.columns([11, 9], gap="large")
 with picture:
-    width = item_view.curves_with_options(case, item)
+    width = item_view.curves_with_options(case, item, words)
 with words:
     st.html(html.letters(case, item))
     if content := html.content(case, item):

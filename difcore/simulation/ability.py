@@ -35,7 +35,12 @@ def in_two_stages(design: Design) -> Design:
     module = np.append(
         np.full(first, -1), design.b[first:].argsort().argsort() * 3 // (len(design.a) - first)
     )
-    return replace(design, booklets=(module < 0) | (module == np.arange(3)[:, None]))
+    return replace(
+        design,
+        booklets=(module < 0) | (module == np.arange(3)[:, None]),
+        shares=np.full(3, 1 / 3),
+        routed=True,
+    )
 
 
 def _weighted(seed: int) -> Design:
@@ -78,7 +83,7 @@ def sentence(table: pd.DataFrame) -> str:
 
     return (
         f"On 14 items without DIF, with 1,000 a group and a gap of 1.5 SD, the check takes the clean items "
-        f"that are flagged {change(names[0], 'type_1_error')}. It costs power: large DIF found goes "
+        f"that are flagged {change(names[0], 'type_1_error')}. The share of large DIF that is found goes "
         f"{change(names[4], 'power')} with 200 focal examinees, {change(names[5], 'power')} with 100, "
         f"and {change(names[2], 'power')} on the short test with the wide gap."
     )

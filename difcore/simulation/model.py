@@ -40,7 +40,8 @@ class Design:
     steps: Floats | None = None  # [item, cut]: how far above b each further point lies; inf if there is none
     abilities: Floats | None = None  # [group, value]: equally likely abilities, in place of normal ones
     booklets: Bools | None = None  # [booklet, item]
-    shares: Floats | None = None  # the booklets' chances; without them, the score on the common items routes
+    shares: Floats | None = None  # of the examinees who get each booklet
+    routed: bool = False  # to the booklets in their order, by the score on the items that all share
     weight_sds: tuple[float, float] = (0, 0)  # of the groups' log weights
 
     @property
@@ -72,12 +73,13 @@ class Design:
         """One data set [item, examinee], with the reference group first."""
         rng = np.random.default_rng(seed)
         scores = np.concatenate([self._scores(group, rng) for group in range(2)], axis=1)
-        if self.booklets is not None:
-            if self.shares is None:
-                common = self.booklets.all(axis=0)
-                given = scores[common].sum(axis=0) * len(self.booklets) // (common.sum() + 1)
-            else:
-                given = rng.choice(len(self.booklets), scores.shape[1], p=self.shares)
+        if self.booklets is not None and self.shares is not None:
+            standing: Floats = rng.random(scores.shape[1:])
+            if self.routed:
+                standing = (
+                    scores[self.booklets.all(axis=0)].sum(axis=0) + standing
+                ).argsort().argsort() / len(standing)
+            given = np.searchsorted(self.shares.cumsum()[:-1], standing)
             scores[~self.booklets.T[:, given]] = NOT_PRESENTED
         return scores
 

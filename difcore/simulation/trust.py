@@ -15,8 +15,9 @@ from difcore.simulation.model import LARGE, MODERATE, D, Design
 from difcore.simulation.outcome import Calls
 from difcore.simulation.study import Progress, simulate
 from difcore.stats.analysis import Comparison
-from difcore.stats.arrays import Bools
+from difcore.stats.arrays import Bools, Floats
 from difcore.stats.bundles import items_seen
+from difcore.stats.counts import Counts
 
 # The size needed is given as the range over which the power lies in this one, around four in five.
 WANTED_POWER = (0.72, 0.88)
@@ -24,6 +25,7 @@ ITEMS = (5, 200)  # for each examinee
 ITEMS_PER_RUN = 640  # test length × replications
 # Flags hang on effect sizes well before so many see an item, so more examinees would only cost time.
 MAX_SMALLER, MAX_LARGER = 4000, 12_000
+ROUTED = 0.25  # booklets whose shared items differ so in proportion correct were given by ability
 LADDER = (100, 300, 1000, MAX_SMALLER)
 
 
@@ -91,13 +93,11 @@ def design_of(comparison: Comparison) -> Design:
     counts, model, analyzed = comparison.counts, comparison.model, _analyzed(comparison)
     assert model is not None
     abilities = model.abilities(np.linspace(0.001, 0.999, 500))
-    unit = abilities.std(axis=1).mean()
+    unit = model.spreads.mean()
     slope, guessing, intercepts, points = (part[analyzed] for part in astuple(model.items))
     cuts = np.where(points > 0, -intercepts / (slope[:, None] * unit), np.inf)
 
-    forms, people = counts.forms[analyzed], counts.by_form.people[0, analyzed].sum(axis=1)
-    booklets = np.array([(forms == form).any(axis=1) for form in np.unique(forms[forms >= 0])])
-    sizes = np.array([people[forms == form].max() for form in np.unique(forms[forms >= 0])])
+    booklets, sizes, means = _booklets(counts, analyzed)
     # Lognormal weights with this SD have the same effective size.
     weight_sds = np.sqrt(
         np.log(counts.seen[analyzed].sum(axis=0) / counts.effective[analyzed].sum(axis=0))
@@ -108,8 +108,20 @@ def design_of(comparison: Comparison) -> Design:
         abilities=abilities / unit,
         booklets=None if booklets.all() else booklets,
         shares=sizes / sizes.sum(),
+        routed=bool(np.ptp(means[sizes >= sizes.max() / 10]) > ROUTED),
         weight_sds=(float(weight_sds[0]), float(weight_sds[1])),
     )
+
+
+def _booklets(counts: Counts, analyzed: Bools) -> tuple[Bools, Floats, Floats]:
+    """Each form's items [form, item], its size, and its mean on the items that all share, lowest first."""
+    forms, totals = counts.forms[analyzed], counts.by_form[0, analyzed].summed(1)
+    places = forms == np.unique(forms[forms >= 0])[:, None, None]  # [form, item, slot]
+    booklets = places.any(axis=2)
+    common = booklets.all(axis=0) / counts.ranges[analyzed]
+    means = (places * totals.mean).sum(axis=2) @ common / max(np.count_nonzero(common), 1)
+    order = np.argsort(means, kind="stable")
+    return booklets[order], (places * totals.people).max(axis=(1, 2))[order], means[order]
 
 
 def _check(comparison: Comparison, progress: Progress) -> Trust:

@@ -1,7 +1,7 @@
 """The ability model of one comparison: it picks the anchor, and checks each flag."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,9 @@ from difcore.stats.threads import one_blas_thread
 FEWEST_ITEMS = 3
 LONG_TEST, MOST_PARAMETERS = 60, 1200  # beyond either, the information between items is dropped
 LEAVING_GAP = 0.04
+# Where nearly all of a group pass or fail, a shift's error explodes though the gap is plain. So a gap's
+# error is held to this many times that of the groups' raw difference.
+MOST_INFLATION = 2.0
 MISFIT = 0.035  # per SD of gap in ability, in item SDs
 
 
@@ -63,9 +66,15 @@ class AbilityModel:
     apart: Bools
 
     @property
+    def spreads(self) -> Floats:
+        """Each group's SD of ability, from its quartiles: a test says little of the tails."""
+        return np.asarray(np.ptp(self.abilities(np.array([0.25, 0.75])), axis=1) / 1.349)
+
+    @property
     def ability_gap(self) -> float:
-        """The focal group's mean ability less the reference group's, in the latter's SDs."""
-        return _ability_gap(self.shares, self.offset)
+        """The focal group's median ability less the reference group's, in the latter's SDs."""
+        (reference,), (focal,) = self.abilities(np.array([0.5]))
+        return float((focal - reference) / self.spreads[REFERENCE])
 
     @property
     def statistics(self) -> Statistics:
@@ -123,18 +132,14 @@ def ability_model(sample: Sample, batch: int, eligible: Bools) -> AbilityModel |
         every[used] = shift
         return np.asarray((items.mean_score(NODES + every[:, None]) @ shares[FOCAL])[used] / ranges)
 
-    offset, gap, se, apart = _agreeing(shifts, covariance, eligible[used], mean_scores)
     spread = np.array([scores[item][scores[item] >= 0].std() for item in used]) / ranges
-    se = np.hypot(se, MISFIT * _ability_gap(shares, offset) * spread)
-    found = np.full((4, len(sample.items)), np.nan)
-    found[:, used] = shifts - offset, gap, se, apart
-    return AbilityModel(items, shares, offset, found[0], found[1], found[2], found[3] == 1)
-
-
-def _ability_gap(shares: Floats, offset: float) -> float:
-    means = shares @ NODES
-    sd = np.sqrt(shares[REFERENCE] @ (NODES - means[REFERENCE]) ** 2)
-    return float((means[FOCAL] + offset - means[REFERENCE]) / sd)
+    sizes = np.array([np.maximum((own[used] >= 0) @ weight, 1) for own, weight in parts])
+    largest_se = MOST_INFLATION * spread * np.sqrt((1 / sizes).sum(axis=0))
+    offset, gap, se, apart = _agreeing(shifts, covariance, eligible[used], mean_scores, largest_se)
+    found = np.full((5, len(sample.items)), np.nan)
+    found[:, used] = shifts - offset, gap, se, apart, spread
+    model = AbilityModel(items, shares, offset, found[0], found[1], found[2], found[3] == 1)
+    return replace(model, se=np.hypot(model.se, MISFIT * model.ability_gap * found[4]))
 
 
 def _closed_up(scores: NDArray[np.int8], values: Ints) -> NDArray[np.int8]:
@@ -168,7 +173,11 @@ def _shift_covariance(posterior: Posterior, parameters: Floats, point: Point, le
 
 
 def _agreeing(
-    shifts: Floats, covariance: Floats, eligible: Bools, mean_scores: Callable[[Floats | float], Floats]
+    shifts: Floats,
+    covariance: Floats,
+    eligible: Bools,
+    mean_scores: Callable[[Floats | float], Floats],
+    largest_se: Floats,
 ) -> tuple[float, Floats, Floats, Bools]:
     """The mean shift of the largest set of items that agree; each item's gap from it, with its standard
     error; and the eligible items that are not in the set."""
@@ -187,12 +196,13 @@ def _agreeing(
         mean, own_error = float(np.average(shifts, weights=weights)), errors(weights)
         own = np.where(np.abs(shifts - mean) < 1e-6, 1e-6, shifts - mean)
         gap = own_scores - mean_scores(shifts - own)
-        leaving = eligible & (np.abs(own) > Z_95 * own_error) & (np.abs(gap) >= LEAVING_GAP)
+        se = np.clip(own_error * gap / own, 1e-9, largest_se)
+        leaving = eligible & (np.abs(gap) > Z_95 * se) & (np.abs(gap) >= LEAVING_GAP)
         leaving[np.argsort(np.where(eligible, np.abs(gap), np.inf))[:FEWEST_ITEMS]] = False
         if apart is not None and (apart == leaving).all():
             break
         apart, weights = leaving, (eligible & ~leaving) / error**2
-    return mean, gap, np.maximum(own_error * gap / own, 1e-9), leaving
+    return mean, gap, se, leaving
 
 
 def _share_without_dif(shifts: Floats, error: Floats, eligible: Bools) -> Floats:

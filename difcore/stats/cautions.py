@@ -30,7 +30,8 @@ def cautions(counts: Counts, eligible: Bools, settings: Settings, *, checked: bo
         yield Note("small_effective_group", limit=SMALL_GROUP, size=typical, effective=effective)
     elif typical < SMALL_GROUP:
         yield Note("small_group", limit=SMALL_GROUP, size=typical)
-    if checked or counts.outside or counts.apart[0] or not counts.anchor.any():
+    refused = settings.strict_minimums and counts.apart[0]
+    if checked or refused or counts.outside or not counts.anchor.any():
         return
     length, gap = _length_and_gap(counts, eligible)
     if length < FEW_ITEMS:

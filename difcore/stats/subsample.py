@@ -32,7 +32,9 @@ def subsample(
 
     seen = (scores >= 0).mean(axis=1) if scores.min() < 0 else np.ones(1)
     wanted = min(PER_ITEM / seen[seen > 0].min(initial=1), max(PER_ITEM, MOST_RESPONSES / len(scores)))
-    count = min(int(wanted), len(order))
-    rows = order[(2 * np.arange(count) + 1) * len(order) // (2 * count)]
-    kept = np.ones(count) if weights is None else weights[rows]
+    rows, kept = order, np.ones(len(order)) if weights is None else weights[order]
+    if len(rows) > wanted:  # evenly by weight, so that the heavy rows are all there
+        points = (np.arange(int(wanted)) + 0.5) * kept.sum() / int(wanted)
+        chosen, times = np.unique(np.searchsorted(kept.cumsum(), points), return_counts=True)
+        rows, kept = rows[chosen], times.astype(float)
     return scores.take(rows, axis=1), kept * kept.sum() / (kept @ kept)

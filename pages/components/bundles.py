@@ -46,15 +46,18 @@ def editor(test: Test) -> None:
     if test.responses is None:
         return
     name, items = state.key("bundle name", test.id), state.key("bundle items", test.id)
-    with st.form(state.key("new bundle", test.id), clear_on_submit=True, border=False):
+
+    def add() -> None:
+        _add(test, st.session_state[name].strip(), st.session_state[items])
+        st.session_state.update({name: "", items: []})
+
+    with st.form(state.key("new bundle", test.id), border=False):
         row = st.container(horizontal=True, vertical_alignment="bottom")
         row.text_input("Name of the bundle", width=220, key=name)
         row.multiselect("Its items", **widgets.among(test.source.items, 18), key=items)
         row.form_submit_button(
             "Add the bundle",
-            on_click=state.at_control(
-                name, lambda: _add(test, st.session_state[name].strip(), st.session_state[items])
-            ),
+            on_click=state.at_control(name, add),
         )
     state.show_refusal(name)
     with st.container(horizontal=True, vertical_alignment="bottom"):

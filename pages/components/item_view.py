@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from difcore.methods import LR
 from difcore.stats.curves import band_width, item_curves
@@ -19,7 +20,15 @@ from pages.review.cases import Case
 from pages.text.numbers import decimal, percent
 from pages.text.plain import markdown_safe, told_apart
 from pages.text.reasons import disagreement, reasons
-from pages.text.wording import CLASS_WORDS, LETTERS_EXPLAINED, item_sentence, note, sentences, verdict_words
+from pages.text.wording import (
+    CLASS_WORDS,
+    LETTERS_EXPLAINED,
+    item_sentence,
+    model_sentence,
+    note,
+    sentences,
+    verdict_words,
+)
 
 BANDS = {"Fine": 60, "Wider": 16, "Widest": 7}  # the most points on a curve
 GRID, GRID_PAGE = "grid", 12
@@ -60,7 +69,7 @@ def navigator(case: Case, item: str) -> None:
         )
 
 
-def curves_with_options(case: Case, item: str) -> int:
+def curves_with_options(case: Case, item: str, beside: DeltaGenerator) -> int:
     """Shows the curves, and returns the chosen width of the score bands."""
     counts, place = case.comparison.counts, st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -68,28 +77,26 @@ def curves_with_options(case: Case, item: str) -> int:
         if (model := case.comparison.model) and not np.isnan(model.gap[case.comparison.positions[item]]):
             extras.append("Ability model")
         shown = st.pills("Also show", extras, selection_mode="multi", key="curve extras", **KEPT)
-        st.space("stretch")
-        st.caption("Score bands", width="content")
-        bands = st.segmented_control(
-            "Score bands", list(BANDS), default="Fine", required=True, key="bands", **KEPT
-        )
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False, width="content"):
+            st.caption("Score bands", width="content")
+            bands = st.segmented_control(
+                "Score bands", list(BANDS), default="Fine", required=True, key="bands", **KEPT
+            )
     width = band_width(counts, BANDS[bands])
     if bands != "Fine":  # on a short test too, wider means wider
         width = max(width, list(BANDS).index(bands) + 1)
-    modelled = "Ability model" in shown
-    observed, *beside = place.columns(2) if modelled else [place]
-    with observed:
+    with place:
         widgets.show(
             curves.curves(case, item, width=width, fitted="Fitted curves" in shown, height=370), "curves"
         )
     st.caption(curves.HOW_TO_READ)
-    if modelled:
-        with beside[0]:
+    if "Ability model" in shown:
+        with beside:
             widgets.show(curves.model_curves(case, item), "model curves")
-        st.caption(
-            "On the right, examinees of the same ability, as the model sees them. Where its two curves lie "
-            "together, the item works alike. Each is solid where most of its group are."
-        )
+            st.caption(
+                "Examinees of the same ability, as the model sees them. Where its two curves lie "
+                "together, the item works alike. Each is solid where most of its group are."
+            )
     if "Fitted curves" in shown and not case.comparison.rows[item][f"{LR.name}_class"]:
         st.caption("Logistic regression gives this item no letter, so its fitted curves may be missing.")
     if "Difference" in shown:
@@ -116,15 +123,10 @@ def facts(case: Case, item: str) -> None:
         flagged = (
             ("flagged too" if now else "flagged") if then else "not flagged" if now else "not flagged either"
         )
-        said.append(f"Without purification it is {flagged}.")
+        said.append(f"With every item in the matching score it would be {flagged}.")
         role = "part of" if row["in_matching_score"] else "left out of"
         said.append(f"It is {role} the other items' matching score.")
-    if comparison.checked and row["verdict"] in ("flagged", "unconfirmed") and not np.isnan(row["model_gap"]):
-        easier = case.names[1] if row["model_gap"] > 0 else case.names[0]
-        size, margin = (decimal(100 * abs(value), 0) for value in (row["model_gap"], 2 * row["model_se"]))
-        said.append(
-            f"The ability model finds it easier for {easier} by {size} in 100, give or take {margin}."
-        )
+    said.append(model_sentence(case, item))
     widgets.say(" ".join(said), "aside")
     widgets.say(note(case, item) if row["verdict"] != "not analyzed" else "", "caution")
     about_it = [each for each in case.test.source.notes if item in each.facts.get("items", ())]

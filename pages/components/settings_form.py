@@ -107,7 +107,7 @@ def _setting(name: str, settings: Settings, disabled: bool) -> None:
         if isinstance(value, tuple):
             widget, value, options = st.pills, list(value), options | {"selection_mode": "multi"}
     elif "bounds" in about:
-        widget, options = st.number_input, dict(zip(("min_value", "max_value"), about["bounds"], strict=True))
+        widget, options = st.number_input, {}  # the browser would refuse a value out of bounds without a word
         if isinstance(getattr(Settings, name), float):
             value, options = float(value), options | {"format": "%g", "step": 0.1 if value >= 0.5 else 0.005}
 

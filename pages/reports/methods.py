@@ -146,8 +146,9 @@ def _verdicts(settings: Settings) -> Iterator[str]:
         )
     yield f"An item was flagged if {who} gave it B or C{nonuniform}."
     yield (
-        "An unflagged item was called inconclusive if the one-sided 95% bound of its Mantel-Haenszel effect "
-        f"did not rule out class C. Items seen by fewer than {settings.min_group} examinees of a group "
+        "For an unflagged item, large DIF was not ruled out if the one-sided 95% bound of its "
+        "Mantel-Haenszel effect "
+        f"reached class C. Items seen by fewer than {settings.min_group} examinees of a group "
         "were not analyzed."
     )
 
@@ -177,7 +178,7 @@ def _own_rules(cases: Sequence[Case]) -> str:
     with_lr, modelled = LR in settings.running, any(case.comparison.model for case in cases)
     rules = {
         "the rule that combines the methods' classes": len(settings.methods) > 1,
-        "the verdict inconclusive": True,
+        "the verdict that large DIF is not ruled out": True,
         "the floor on the anchor": settings.purify != "none" and not cases[0].comparison.counts.outside,
         "the choice of the anchor by the ability model": modelled and settings.purify == "model",
         "the ability check": modelled and settings.ability_check,

@@ -148,7 +148,8 @@ def question_table(table: pd.DataFrame) -> pd.DataFrame:
         "method": METHOD_WORDS,
         "methods": regions,
         "purify": PURIFICATIONS,
-        "flagged_by": {key: f"just {name}" for key, name in regions.items()} | RULES,
+        "flagged_by": {key: f"Region: {name}" for key, name in regions.items()}
+        | {key: f"Rule: {name}" for key, name in RULES.items()},
     }
     columns: dict[str, Any] = {}
     for name in table.columns.intersection(list(TITLES)):

@@ -1,5 +1,6 @@
 """Results in plain sentences. A flag is a reason to look, never a finding of bias."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -9,6 +10,7 @@ from difcore.stats.bundles import Bundle
 from difcore.stats.results import Row
 from pages.review.cases import Case
 from pages.review.errors import DASHBOARD
+from pages.review.meeting import Entry
 from pages.text.numbers import decimal
 from pages.text.plain import counted, listed, told_apart
 
@@ -23,7 +25,8 @@ VERDICT_WORDS = {
 PRESET_NAMES = {"recommended": "Recommended", "papers": "As in the papers", "ets": "ETS"}
 OUTCOME_WORDS = {"keep": "Keep", "revise": "Revise", "remove": "Remove", "defer": "Defer", "undo": "Undone"}
 UNCONFIRMED_EXPLAINED = (
-    "The methods see a gap in an unconfirmed item, but the ability check does not confirm it: "
+    "An unconfirmed item shows a gap among examinees with the same score, which a closer measure of their "
+    "ability does not confirm: "
     "it may be ability alone, or chance."
 )
 LETTERS_EXPLAINED = "A is a negligible or unproven difference, B a moderate one, C a large one."
@@ -60,7 +63,7 @@ def summary(case: Case) -> str:
     else:
         sentence = f"None of the {items} is flagged for {listed(case.names)}"
     others = {
-        "{} is unconfirmed" if verdicts["unconfirmed"] == 1 else "{} are unconfirmed": verdicts[
+        "{} more is unconfirmed" if verdicts["unconfirmed"] == 1 else "{} more are unconfirmed": verdicts[
             "unconfirmed"
         ],
         "for {} large DIF is not ruled out": verdicts["inconclusive"],
@@ -109,6 +112,19 @@ def item_sentence(case: Case, item: str) -> str:
         f"{item} is {'easier' if easier else 'harder'} for {focal} than for {reference}: "
         f"among examinees with the same score, {_gap(row, easier)}."
     )
+
+
+def model_sentence(case: Case, item: str) -> str:
+    """What the ability check made of the methods' flag, if it had one to check."""
+    row = case.comparison.rows[item]
+    gap, points = row["model_gap"], row["score_range"]
+    if not case.comparison.checked or row["verdict"] not in ("flagged", "unconfirmed") or math.isnan(gap):
+        return ""
+    size = f"{decimal(abs(gap) * points)} points" if points > 1 else f"{100 * abs(gap):.0f} in 100"
+    found = f"The ability model finds it easier for {case.names[1] if gap > 0 else case.names[0]} by {size}"
+    if gap * row["std_p_dif"] < 0:
+        return f"{found}: the other way round from the scores, so their gap is not to be trusted."
+    return f"{found}, which {'confirms the flag' if row['verdict'] == 'flagged' else 'could be chance'}."
 
 
 def note(case: Case, item: str) -> str:
@@ -176,3 +192,10 @@ def _gap(row: Row, easier: bool) -> str:
     if gap < 0.005:
         return "the gap is under 1 correct answer in 100"
     return f"{100 * gap:.0f} {'more' if easier else 'fewer'} in 100 answer it correctly"
+
+
+def why_unflagged(entry: Entry) -> str:
+    if not entry.cases:
+        return "No longer in the data"
+    unconfirmed = any(entry.item in case.comparison.unconfirmed for case in entry.cases)
+    return "Unconfirmed" if unconfirmed else "Not flagged"

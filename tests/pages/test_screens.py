@@ -68,6 +68,7 @@ def test_an_impossible_setting_is_refused_and_put_back():
     app = open_page("settings", example_review())
     widget(app.number_input, "Δ for B").set_value(3).run()
     assert "must not be below" in text_of(app)
+    assert app.expander[1].error
     assert widget(app.number_input, "Δ for B").value == stored(app).settings.mh_b == 1
 
 

@@ -1,6 +1,7 @@
 """An unconfirmed item is never hidden."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from pages.components.place import short_id
 from pages.reports import minutes, packet
 from pages.review import meeting
 from pages.review.cases import cases
-from pages.review.model import Review, Test
+from pages.review.model import Agenda, Review, Test
 from tests.pages.driver import go, open_page, text_of, widget
 from tests.pages.test_screens import shown_items, stored
 
@@ -25,9 +26,10 @@ UNCONFIRMED = list(CASE.comparison.unconfirmed)
 
 def test_it_has_a_count_a_filter_and_a_sentence():
     app = open_page("flagged", REVIEW, verdicts="unconfirmed", item=short_id(UNCONFIRMED[0]))
-    assert f"{len(UNCONFIRMED)} are unconfirmed" in text_of(app)
+    assert f"{len(UNCONFIRMED)} more are unconfirmed" in text_of(app)
     assert shown_items(app) == UNCONFIRMED
     assert "may be ability alone" in text_of(go(app, "item"))
+    assert "The ability model finds it easier for" in text_of(app)
     widget(app.pills, "Also show").set_value(["Ability model"]).run()
     assert len(app.get("plotly_chart")) == 2
 
@@ -43,6 +45,11 @@ def test_it_is_off_the_agenda_until_added():
         UNCONFIRMED[-1],
         *UNCONFIRMED[:-1],
     ]
+
+
+def test_the_minutes_call_an_added_item_unconfirmed():
+    added = replace(REVIEW, agenda=Agenda(added=((CASE.test.id, UNCONFIRMED[0]),)))
+    assert "<td>Unconfirmed</td>" in minutes.minutes(added)
 
 
 def test_the_reports_list_it_and_name_the_rules_that_are_our_own():

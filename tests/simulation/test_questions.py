@@ -57,4 +57,4 @@ def test_the_ability_check_ends_false_flags_at_a_cost_in_power():
     without, checked = (table[table["settings"] == name].reset_index() for name in (WITHOUT, WITH))
     assert checked["type_1_error"].mean() < 0.04 < 0.2 < without["type_1_error"].mean()
     assert checked["power"].mean() < without["power"].mean()
-    assert f"to {checked['type_1_error'][0]:.0%}. It costs power" in sentence
+    assert f"to {checked['type_1_error'][0]:.0%}. The share" in sentence

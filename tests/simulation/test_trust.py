@@ -8,7 +8,7 @@ from difcore import Settings
 from difcore.notes import Note
 from difcore.responses import NOT_PRESENTED, OutsideScore
 from difcore.simulation import trust
-from difcore.simulation.ability import in_booklets, random_test
+from difcore.simulation.ability import in_booklets, in_two_stages, random_test
 from difcore.simulation.own import PLAN, Scenario, first_data_set
 from difcore.simulation.trust import WANTED_POWER, design_of, error_rates, trust_of
 from difcore.stats.analysis import analyze_responses
@@ -142,3 +142,10 @@ def test_chances_claim_no_certainty():
         "about 95%",
         "over 95%",
     ]
+
+
+def test_a_multistage_test_is_simulated_with_its_routing():
+    truth = in_two_stages(random_test(60, (2000, 2000), 1.5))
+    fitted = design_of(compared(truth.responses(1)))
+    assert fitted.routed and (fitted.booklets == truth.booklets).all()
+    assert not design_of(compared(replace(truth, routed=False).responses(1))).routed

@@ -179,3 +179,18 @@ def test_a_bundles_items_are_counted_as_an_examinee_saw_them():
 def test_msatb_item_49_is_flagged(shared):
     found = difcore.analyze(shared / "data" / "msatb.csv", items="Item*", group="gender", reference=0)
     assert found.items.query("verdict == 'flagged'")["item"].tolist() == ["Item49"]
+
+
+def test_heavy_rows_all_reach_the_model(monkeypatch):
+    frame = responses((20_000, 20_000), harder={1: 0.6}).assign(
+        w=lambda rows: np.where(rows.index % 50, 1, 500)
+    )
+    sampled = table(frame, weight="w").model_se
+    monkeypatch.setattr("difcore.stats.subsample.PER_ITEM", 20_000)
+    assert sampled.tolist() == pytest.approx(table(frame, weight="w").model_se.tolist(), rel=0.2)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_an_item_that_all_of_one_group_pass_is_confirmed(seed):
+    frame = responses((1000, 100), 20, harder={1: 0}, seed=seed)
+    assert table(frame.assign(Q1=frame.Q1.mask(frame.group == "F", 1))).verdict["Q1"] == "flagged"

@@ -15,7 +15,7 @@ from pages.reports import html as pieces
 from pages.review.meeting import Entry, expectations_met, progress, unconfirmed
 from pages.review.model import Agenda, ItemKey, Review
 from pages.text.plain import counted
-from pages.text.wording import UNCONFIRMED_EXPLAINED, comparisons
+from pages.text.wording import UNCONFIRMED_EXPLAINED, comparisons, why_unflagged
 
 ROWS = 12
 
@@ -64,7 +64,7 @@ def _present(entry: Entry) -> None:
 
 def _row(review: Review, entries: Sequence[Entry], position: int) -> None:
     entry = entries[position]
-    about = comparisons(entry.flagged_in, 1, 24) or _why_unflagged(entry)
+    about = comparisons(entry.flagged_in, 1, 24) or why_unflagged(entry)
     letters = ""
     if hidden(review, entry):
         about = ""
@@ -94,13 +94,6 @@ def _row(review: Review, entries: Sequence[Entry], position: int) -> None:
             width=54,
         )
         st.button("Show", key=f"show-{tag}", on_click=_present, args=[entry], type="tertiary")
-
-
-def _why_unflagged(entry: Entry) -> str:
-    if not entry.cases:
-        return "No longer in the data"
-    unconfirmed = any(entry.item in case.comparison.unconfirmed for case in entry.cases)
-    return "Unconfirmed" if unconfirmed else "Not flagged"
 
 
 def _sources(review: Review, entries: Sequence[Entry]) -> None:
