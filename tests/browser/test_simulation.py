@@ -13,7 +13,7 @@ def test_a_study_is_cancelled_run_downloaded_and_opened(page):
     visit(page, "Simulation")
     page.get_by_text("A study of your own").click()
     settle(page)
-    enter(10_000)
+    enter(1000)
     page.get_by_role("button", name="Run the study").click()
     expect(page.get_by_role("progressbar")).to_be_visible()
     click(page, "Cancel")
