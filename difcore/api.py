@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, get_args, get_origin
@@ -10,13 +10,14 @@ from typing import Any, get_args, get_origin
 import pandas as pd
 
 from difcore.errors import InputError
-from difcore.notes import Choice
+from difcore.notes import Choice, Note
 from difcore.reading import cells, side
 from difcore.reading.formats import Data, load
 from difcore.reading.groups import find_label
 from difcore.reading.names import select
 from difcore.reading.read import to_responses
 from difcore.reading.recipe import CODES, Meaning, Recipe, Spec, Texts
+from difcore.reading.roster import join
 from difcore.reading.table import Table
 from difcore.responses import Responses
 from difcore.settings import Settings
@@ -43,6 +44,7 @@ def analyze(
     not_presented: object = (),
     no_row: Meaning | None = None,
     trailing_not_reached: bool = False,
+    recode: Mapping[object, object] | None = None,
     scored: Names = (),
     weight: str | None = None,
     match: str | None = None,
@@ -53,6 +55,11 @@ def analyze(
     cut: Mapping[str, float | Sequence[float]] | None = None,
     leave_out: Mapping[str, object] | None = None,
     keep_only: Mapping[str, object] | None = None,
+    skip_rows: object = (),
+    keep_rows: object = (),
+    groups: side.Side | None = None,
+    id: str | Sequence[str] = (),
+    count: str | None = None,
     long: Sequence[str] = (),
     string: str | None = None,
     layout: side.Side | None = None,
@@ -63,6 +70,7 @@ def analyze(
     encoding: str | None = None,
     separator: str | None = None,
     header_row: int | None = None,
+    no_header: bool = False,
 ) -> Analysis:
     """Tests every item for DIF between the `reference` group and each `focal` group (by default, all).
 
@@ -76,7 +84,11 @@ def analyze(
     if settings is not None and not isinstance(settings, Settings):
         raise InputError("not_settings")
     tables = load(data, recipe)
+    unmatched: list[Note] = []
+    if groups is not None:
+        tables, unmatched = join(tables, side.read_beside(groups, encoding), recipe)
     responses = to_responses(tables, recipe)
+    responses = replace(responses, notes=(*unmatched, *responses.notes))
     pairs = _pairs(responses, tables, reference, focal)
     del tables  # as large as the scores, and no longer needed
     plan = Plan(
@@ -89,12 +101,17 @@ def analyze(
 
 def _recipe(keywords: dict[str, Any]) -> Recipe:
     """Reads the side files among the keywords, and gives the others their fields' types."""
-    key = _key(keywords.pop("key", ()))
+    encoding = keywords.get("encoding")
+    key = _key(keywords.pop("key", ()), encoding)
     chosen: dict[str, Any] = {"key" if isinstance(key, dict) else "key_in_order": key}
     if "layout" in keywords:
-        chosen["layout"] = side.read_layout(keywords["layout"])
+        chosen["layout"] = side.read_layout(keywords["layout"], encoding)
     if "item_map" in keywords:
-        chosen["item_map"], chosen["form"] = side.read_item_map(keywords["item_map"])
+        chosen["item_map"], chosen["form"] = side.read_item_map(keywords["item_map"], encoding)
+    if "groups" in keywords:
+        roster = keywords["groups"]
+        chosen["groups"] = Path(roster).name if isinstance(roster, str | PathLike) else "DataFrame"
+    chosen["recode"] = _recode(dict(keywords.get("recode", {})))
     for name in CODES.values():
         chosen[name] = tuple(code for text in _texts(keywords.get(name)) for code in _codes(text))
     chosen["cut"] = {name: _cuts(name, points) for name, points in dict(keywords.get("cut", {})).items()}
@@ -120,6 +137,19 @@ def _typed(value: Any, kind: Any, name: str) -> Any:
     return converters[kind](value) if kind in converters else value
 
 
+def _recode(given: Mapping[object, object]) -> dict[str, str]:
+    """Each value's score. A key may be several values: a tuple, or a text with commas."""
+    scores: dict[str, str] = {}
+    for values, score in given.items():
+        number = cells.number(cells.answer(cells.trim(score)))
+        if number is None:
+            raise InputError("not_a_number", choice=Choice("recode"), whole=False, value=score)
+        for value in _texts(values.split(",") if isinstance(values, str) else values):
+            if scores.setdefault(cells.answer(value), cells.as_text(number)) != cells.as_text(number):
+                raise InputError("two_meanings", code=value)
+    return scores
+
+
 def _cuts(column: str, points: object) -> tuple[float, ...]:
     values = [cells.number(text) for text in _texts(points)]
     if not values or None in values:
@@ -143,12 +173,12 @@ def _spec(spec: Names) -> Spec:
     return spec if isinstance(spec, str) else _texts(spec)
 
 
-def _key(key: Any) -> dict[str, str] | tuple[str, ...]:
+def _key(key: Any, encoding: str | None) -> dict[str, str] | tuple[str, ...]:
     if isinstance(key, Mapping | pd.Series):
         return {cells.label(name): "|".join(_texts(answer)) for name, answer in key.items()}
     if isinstance(key, str) and _TYPED_KEY.fullmatch(key) and (len(key) > 100 or not Path(key).exists()):
         return side.parse_key(key)
-    return side.read_key(key) if isinstance(key, str | PathLike | pd.DataFrame) else _texts(key)
+    return side.read_key(key, encoding) if isinstance(key, str | PathLike | pd.DataFrame) else _texts(key)
 
 
 def _codes(text: str) -> list[str]:

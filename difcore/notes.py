@@ -10,6 +10,8 @@ from string import Formatter
 from typing import Any
 
 MESSAGES = Path(__file__).with_name("messages.toml")
+# One of these in a name would turn the rest of the sentence round.
+DIRECTION_MARKS = dict.fromkeys([*range(0x202A, 0x202F), *range(0x2066, 0x206A)])
 _OPTIONAL = re.compile(r"\[(.*?)\]")
 _FACT = re.compile(r"\{(\w+)")
 
@@ -51,7 +53,8 @@ class Wording(Formatter):
         def if_known(part: re.Match[str]) -> str:
             return part[1] if all(map(facts.get, _FACT.findall(part[1]))) else ""
 
-        return self.vformat(_OPTIONAL.sub(if_known, messages(*self.files)[note.kind]), (), facts)
+        message = _OPTIONAL.sub(if_known, messages(*self.files)[note.kind])
+        return self.vformat(message, (), facts).translate(DIRECTION_MARKS)
 
     def get_value(self, key: Any, args: Any, facts: Mapping[str, Any]) -> Any:
         return Choice(key[1:]) if key.startswith("@") else facts[key]

@@ -53,7 +53,7 @@ def run(argv: list[str]) -> int:
     keywords = _keywords(options)
     if bool(keywords["bundles"]) != bool(bundles_out):
         raise CommandError("bundles_incomplete")
-    inputs = [*files, *(options.get(name) for name in ("key", "layout", "item_map", "bundles"))]
+    inputs = [*files, *(options.get(name) for name in ("key", "layout", "item_map", "bundles", "groups"))]
     if bundles_out and bundles_out.resolve() in [path.resolve() for path in inputs if isinstance(path, Path)]:
         raise CommandError("output_is_input", file=bundles_out)
     for file in files:
@@ -79,6 +79,13 @@ def _keywords(options: dict[str, Any]) -> dict[str, Any]:
     for name in ("leave_out", "keep_only", "cut"):
         keywords[name] = _by_name(options.get(name, []), f"{flag(name)} COLUMN=VALUE")
     keywords["cut"] = {name: ",".join(points).split(",") for name, points in keywords["cut"].items()}
+    keywords["recode"] = {}
+    for entry in options.get("recode", []):
+        values, equals, score = entry.rpartition("=")
+        if not equals:
+            raise CommandError("no_equals_sign", entry=entry, usage="--recode VALUES=SCORE")
+        if keywords["recode"].setdefault(values, score) != score:
+            raise CommandError("two_meanings", code=values)
     keywords["merge"] = {}
     for column, group, values in options.get("merge", []):
         keywords["merge"].setdefault(column, {}).update(dict.fromkeys(values.split(","), group))
@@ -91,7 +98,11 @@ def _keywords(options: dict[str, Any]) -> dict[str, Any]:
     column = keywords.pop("bundle_column")
     typed = _by_name(keywords.pop("bundle", []), "--bundle NAME=SPEC")
     keywords["bundles"] = {
-        **(side.read_bundles(options["bundles"], column) if "bundles" in options else {}),
+        **(
+            side.read_bundles(options["bundles"], column, options.get("encoding"))
+            if "bundles" in options
+            else {}
+        ),
         **{name: ",".join(specs) for name, specs in typed.items()},
     }
     return keywords
@@ -117,7 +128,11 @@ def _parser() -> ArgumentParser:
         allow_abbrev=False,
     )
     parser.add_argument(
-        "files", nargs="+", type=Path, metavar="FILE", help="text, Excel, SPSS, Stata, Parquet"
+        "files",
+        nargs="+",
+        type=Path,
+        metavar="FILE",
+        help="text, a workbook, SPSS, Stata or Parquet; also in a .gz or .zip",
     )
 
     group = parser.add_argument_group("comparisons and bundles")

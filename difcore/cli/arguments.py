@@ -39,7 +39,10 @@ def add_choice(group: Any, choice: Field[Any], more_help: str = "", **options: A
     """Adds a field's flag. It is None unless given."""
     about, default = choice.metadata, choice.default
     if choice.type is bool:
-        options["action"] = BooleanOptionalAction
+        options |= {
+            "action": "store_true" if choice.name.startswith("no_") else BooleanOptionalAction,
+            "default": None,
+        }
     elif "choices" in about and isinstance(default, tuple):
         options |= {"type": commas, "metavar": ",".join(about["choices"])}
     elif "choices" in about:

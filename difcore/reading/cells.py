@@ -6,8 +6,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from difcore.notes import DIRECTION_MARKS
+
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\x1a"))
-_WHOLE = re.compile(r"([+-]?\d+)[.,]0+")
+_WHOLE = re.compile(r"([+-]?\d+)(?!,000$)[.,]0+")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,. '’])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 _FULL_STOP = re.compile(r"(?<=[^\W\d])\.$")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(E[+-]\d{1,2})?", re.ASCII)
 _NO_VALUE = re.compile(r"\.?|#[A-Z/0]+[!?]?")  # nothing, SAS's dot, or a spreadsheet's error
@@ -35,7 +38,7 @@ def trim(value: object) -> str:
 
 def label(value: object) -> str:
     """A name or a group as it is shown: on one line, and 1 for 1.0. A code such as 01 stays."""
-    text = " ".join(trim(value).split())
+    text = " ".join(trim(value).translate(DIRECTION_MARKS).split())
     whole = _WHOLE.fullmatch(text)
     return whole[1] if whole else text
 
@@ -50,6 +53,15 @@ def answer(text: str) -> str:
     """A response in its one spelling: capitals, and numbers at their shortest."""
     text = label(unicodedata.normalize("NFKC", text)).upper().replace("−", "-")
     return as_text(float(text.replace(",", "."))) if _NUMBER.fullmatch(text) and len(text) < 16 else text
+
+
+def typed_number(text: str) -> tuple[str, str]:
+    """A typed answer's usual reading, and its other one: 2,125 is thousands, and 2.125 a decimal."""
+    plain, grouped = answer(text), _GROUPED.fullmatch(unicodedata.normalize("NFKC", text).strip())
+    if not grouped:
+        return plain, plain
+    thousands = answer(grouped[0].replace(grouped[1], ""))
+    return (plain, thousands) if grouped[1] == "." and number(plain) else (thousands, plain)
 
 
 @lru_cache(maxsize=4096)

@@ -1,6 +1,7 @@
 """A column as its few distinct values and a code for each row, so that each value is interpreted once."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -57,6 +58,9 @@ class Column:
     def strings(self) -> Any:
         """The values as trimmed Arrow strings, for columns with too many to visit in Python."""
         values = pa.array(self.values, from_pandas=True) if self.is_numeric else self.values
+        if pa.types.is_floating(values.type):
+            with suppress(pa.ArrowInvalid):  # a long id would get an exponent
+                values = values.cast(pa.int64())
         return pc.utf8_trim(values.cast(pa.large_string()).fill_null(""), " \t\r\n\xa0\u200b\ufeff\x1a")
 
     def holds(self, text: str) -> Mask:
@@ -75,6 +79,15 @@ class Column:
 
     def take(self, rows: NDArray[Any]) -> Self:
         return replace(self, codes=self.codes[rows])._without_unused()
+
+    def or_else(self, text: str, codes: NDArray[Any]) -> "Column":
+        """A column of these codes, in which the one past the last stands for `text`."""
+        values = pa.concat_arrays([self.strings, pa.array([text], pa.large_string())])
+        return replace(Column.of(values, codes), labels=self.labels, declared=self.declared)
+
+    def or_blank(self, rows: NDArray[Any]) -> "Column":
+        """These rows' values. A negative position gives an empty cell."""
+        return self.or_else("", np.append(self.codes, len(self.values))[rows])
 
     def _without_unused(self) -> Self:
         if self.counts.all():
@@ -109,7 +122,7 @@ def from_array(array: Any) -> Column:
     except (TypeError, NotImplementedError):  # lists and the like, in a column that is seldom used
         codes, values = pd.factorize(np.array(list(map(str, array)), object))
     if isinstance(values, np.ndarray) and values.dtype.kind in "iuf":
-        return Column.of(values, codes)
+        return Column(values, codes.astype(np.min_scalar_type(len(values))))
     if isinstance(values.dtype, pd.StringDtype):
         return Column.of(pa.array(values.to_numpy(na_value=""), pa.large_string()), codes)
     blank = pd.isna(values)
@@ -133,14 +146,23 @@ def from_arrow(array: Any) -> Column:
         return from_array(array.to_numpy())
     if array.type == pa.binary(1) and len(array):
         return _from_characters(array.combine_chunks())
+    if isinstance(array.type, pa.BaseExtensionType):  # such as UUIDs
+        array = pa.chunked_array([chunk.storage for chunk in array.chunks], array.type.storage_type)
     if pa.types.is_nested(array.type) or pa.types.is_null(array.type):
         return Column.constant("", len(array))
     coded = array.dictionary_encode().combine_chunks()
-    values, codes = coded.dictionary.cast(pa.large_string()).fill_null(""), coded.indices
+    values, codes = _as_strings(coded.dictionary), coded.indices
     if codes.null_count:
         codes = codes.cast(pa.int32()).fill_null(len(values))
         values = pa.concat_arrays([values, pa.array([""], values.type)])
     return Column.of(values, codes.to_numpy())
+
+
+def _as_strings(values: Any) -> Any:
+    try:
+        return values.cast(pa.large_string()).fill_null("")
+    except pa.ArrowInvalid:  # bytes that are no text, or a date past all calendars
+        return pa.array([f"(value {at + 1})" for at in range(len(values))], pa.large_string())
 
 
 def _from_characters(array: Any) -> Column:
@@ -153,5 +175,5 @@ def _from_characters(array: Any) -> Column:
         codes = codes * (1 - blank) + blank * np.uint8(end % 256)
     else:
         end = int(codes.max()) + 1
-    first = int(codes.min())
-    return Column.of([*map(chr, range(first, end)), ""], codes - np.uint8(first))
+    first, blanks = int(codes.min()), [""] if array.null_count else []
+    return Column.of([*map(chr, range(first, end)), *blanks], codes - np.uint8(first))

@@ -1,5 +1,6 @@
 """Data whose columns have names and types already: SPSS, Stata, Parquet and DataFrames."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from difcore.errors import InputError
 from difcore.reading import cells, limits
 from difcore.reading.column import Column, from_array, from_arrow
 from difcore.reading.recipe import Recipe
@@ -23,17 +25,21 @@ def read_frame(frame: pd.DataFrame) -> Table:
     return make_table("DataFrame", frame.columns.tolist(), columns, np.arange(1, len(frame) + 1), Found())
 
 
-def read_parquet(source: Source, recipe: Recipe) -> Table:
+def read_parquet(source: Source) -> Table:
     from pyarrow import parquet
 
     try:
         with source.open() as file:
             about = parquet.read_metadata(file)
+            limits.check(about.num_rows, limits.PARQUET_ROWS, "rows", file=source.name)
             limits.check(about.num_rows * about.num_columns, limits.CELLS, "cells", file=source.name)
-            table = parquet.ParquetFile(file, read_dictionary=about.schema.names).read()
-        columns = list(map(from_arrow, table.columns))
-    except (pa.ArrowException, OSError, KeyError, UnicodeError) as error:
+            flat = [
+                name for at, name in enumerate(about.schema.names) if about.schema.column(at).path == name
+            ]
+            table = parquet.ParquetFile(file, read_dictionary=flat).read()
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError, UnicodeError) as error:
         raise source.damaged("Parquet") from error
+    columns = map(from_arrow, table.columns)
     return make_table(source.name, table.column_names, columns, np.arange(1, len(table) + 1), Found())
 
 
@@ -45,8 +51,13 @@ def read_labelled(source: Source, recipe: Recipe) -> Table:
     read = pyreadstat.read_dta if stata else pyreadstat.read_sav
     try:
         with source.open() as file:
-            frame, about = read(file, user_missing=True, encoding=recipe.encoding)
+            # Dates stay numbers, since one out of range would stop the reading.
+            frame, about = read(
+                file, user_missing=True, encoding=recipe.encoding, disable_datetime_conversion=True
+            )
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
+        if isinstance(error, UnicodeError) or re.search("encoding|character set", str(error)):
+            raise InputError("wrong_encoding", file=source.name, encoding=recipe.encoding) from error
         raise source.damaged("a Stata file" if stata else "an SPSS file") from error
     columns = (_labelled(from_array(series.values), name, about) for name, series in frame.items())
     return make_table(source.name, frame.columns.tolist(), columns, np.arange(1, len(frame) + 1), Found())

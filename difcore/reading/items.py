@@ -15,6 +15,7 @@ from difcore.responses import NOT_PRESENTED, NOT_REACHED, OMITTED
 _NOT_IN_PART = "(NOT IN THIS FILE)"
 _KINDS = dict(zip(MEANINGS, (OMITTED, NOT_REACHED, NOT_PRESENTED), strict=True))
 _OPTION = re.compile(r"[(\[]?([A-Z\d])[)\]]?\.?")
+_OUT_OF = re.compile(r"(\S+?) ?/ ?(\d[\d.,]*)")
 _LETTERS = re.compile(r"[A-H]([ ,;+&]*[A-H])*")
 
 
@@ -28,6 +29,7 @@ class Item:
     answers: Sequence[str]
     missing: Sequence[int]
     keys: Sequence[tuple[str, ...]]
+    recoded: bool = False  # whether the user gave each answer its score
 
     @property
     def is_keyed(self) -> bool:
@@ -68,6 +70,9 @@ def _named_by_key(names: Sequence[str], key: Mapping[str, str]) -> list[str]:
 def gather(parts: Sequence[Table], names: Sequence[str], recipe: Recipe) -> list[Item]:
     key = _key_by_item(names, recipe)
     kinds = {cells.answer(code): _KINDS[meaning] for code, meaning in recipe.missing.items()}
+    recode = {cells.answer(value): cells.answer(score) for value, score in recipe.recode.items()}
+    for code in recode.keys() & kinds:
+        raise InputError("two_meanings", code=code)
     kinds[_NOT_IN_PART] = NOT_PRESENTED
     columns = {name: [_column(part, name) for part in parts] for name in names}
     # Where a long file has no empty responses, its missing rows are the wide file's empty cells.
@@ -75,7 +80,7 @@ def gather(parts: Sequence[Table], names: Sequence[str], recipe: Recipe) -> list
     if recipe.long and BLANK in kinds and not any(column.holds("").any() for column in pieces):
         kinds.setdefault(NO_ROW, kinds[BLANK])
     items = [
-        _item(name, pieces, [part.key.get(name) or key.get(name, "") for part in parts], kinds)
+        _item(name, pieces, [part.key.get(name) or key.get(name, "") for part in parts], kinds, recode)
         for name, pieces in columns.items()
     ]
     _refuse_unfitting_key([item for item in items if item.is_keyed and item.given])
@@ -114,24 +119,36 @@ def _key_by_item(names: Sequence[str], recipe: Recipe) -> Mapping[str, str]:
     return key
 
 
-def _item(name: str, pieces: Sequence[Column], keys: Sequence[str], kinds: Mapping[str, int]) -> Item:
+def _item(
+    name: str,
+    pieces: Sequence[Column],
+    keys: Sequence[str],
+    kinds: Mapping[str, int],
+    recode: Mapping[str, str],
+) -> Item:
     column = stack(pieces)
     if len(column.values) > 1000 and not any(keys):
         raise InputError("too_many_values", item=name, count=len(column.values))
     answers = list(map(cells.answer, column.texts))
-    missing = [kinds.get(answer, 0) for answer in answers]
+    answers = labels = answers if any(keys) else without_maximum(answers)
     if column.labels:
         labels = [cells.answer(column.labels.get(text, text)) for text in column.texts]
-        missing = [kind or kinds.get(label, 0) for kind, label in zip(missing, labels, strict=True)]
+    missing = [
+        kinds.get(answer) or kinds.get(label, 0) for answer, label in zip(answers, labels, strict=True)
+    ]
     if not any(keys):
         if any(missing):
             _keep_inner_scores(answers, missing)
-        return Item(name, column, answers, missing, [()] * len(answers))
+        scores = [
+            recode.get(answer) or recode.get(label) for answer, label in zip(answers, labels, strict=True)
+        ]
+        recoded = all(score or kind for score, kind in zip(scores, missing, strict=True))
+        answers = [score or answer for score, answer in zip(scores, answers, strict=True)]
+        return Item(name, column, answers, missing, [()] * len(answers), recoded)
 
-    accepted = [_accepted(key, labels if column.labels else answers) for key in keys]
+    accepted = [_accepted(key, labels) for key in keys]
     right = {answer for key in accepted for answer in key}
-    if column.labels and right.isdisjoint(answers):
-        answers = labels
+    answers = labels if column.labels and right.isdisjoint(answers) else _as_typed(column.texts, right)
     if any(len(answer) > 1 and _LETTERS.fullmatch(answer) for answer in (*right, *answers)):
         spelling = _spell_letters([a for a, kind in zip(answers, missing, strict=True) if not kind], right)
         answers = [spelling.get(answer, answer) for answer in answers]
@@ -145,11 +162,30 @@ def _item(name: str, pieces: Sequence[Column], keys: Sequence[str], kinds: Mappi
     return Item(name, column, answers, missing, value_keys)
 
 
+def without_maximum(answers: list[str]) -> list[str]:
+    """The marks in the likes of 1.00 / 2, if all are out of one maximum."""
+    marks = [_OUT_OF.fullmatch(answer) for answer in answers]
+    if len({cells.answer(mark[2]) for mark in marks if mark}) != 1:
+        return answers
+    return [cells.answer(mark[1]) if mark else answer for mark, answer in zip(marks, answers, strict=True)]
+
+
+def _as_typed(texts: Sequence[str], right: set[str]) -> list[str]:
+    """A number with two readings takes the one that is right. But no one types 2,000 for 2: only a program
+    pads with zeros, and then for everyone."""
+    readings = list(map(cells.typed_number, texts))
+    all_padded = right.isdisjoint(usual for usual, _ in readings)
+    return [
+        other if other in right and (all_padded or not re.search(r",\d\d0$", text)) else usual
+        for text, (usual, other) in zip(texts, readings, strict=True)
+    ]
+
+
 def _accepted(key: str, answers: Sequence[str]) -> tuple[str, ...]:
     """The answers that a key stands for. "B or C", "B." and "(B)" are read as options unless someone gave
     that very answer, and B/C if no one gave several letters, when it could mean both."""
     accepted: list[str] = []
-    for part in filter(None, map(cells.answer, key.split("|"))):
+    for part in filter(None, (cells.typed_number(own)[0] for own in key.split("|"))):
         single = not any(len(answer) > 1 and re.fullmatch(r"[A-H](\W*[A-H])+", answer) for answer in answers)
         pieces = re.split(
             r",? OR | ?/ ?" if single and "/" in part and not re.search(r"\d", part) else ",? OR ", part

@@ -1,9 +1,12 @@
 """Files with one row for each examinee and item."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
@@ -17,34 +20,40 @@ from difcore.reading.table import Table
 
 def widen(table: Table, recipe: Recipe) -> Table:
     """One row per examinee. Other columns stay if they have one value for each examinee."""
-    ids, names, responses = map(table.column, recipe.long)
-    for name, column in zip(recipe.long[:2], (ids, names), strict=True):
+    *id_names, item_name, response_name = recipe.long
+    ids, names, responses = map(table.column, (id_names[-1], item_name, response_name))
+    for name, column in ((id_names[-1], ids), (item_name, names)):
         if (blank := column.holds("")).any():
             raise InputError("long_row_incomplete", column=name, **table.where(column.spread(blank).argmax()))
-    limits.check(len(names.values), 4 * limits.ITEMS, "items", column=recipe.long[1])
-    examinee, first_rows = _number_by_appearance(pc.replace_substring_regex(ids.strings, r"[.,]0+$", ""), ids)
-    item, item_rows = _number_by_appearance(pa.array(list(map(cells.fold, names.texts)), pa.string()), names)
+    limits.check(len(names.values), 4 * limits.ITEMS, "items", column=item_name)
+    item, item_rows = _by_appearance(_meanings(names))
     items = [cells.label(names.labels.get(names.at(row), names.at(row))) for row in item_rows]
+    examinee, first_rows = _examinees(table, id_names)
     limits.check(len(items) * len(first_rows), limits.CELLS, "pairs of examinee and item", file=table.name)
 
     no_row = len(responses.values)
     grid = np.full(len(items) * len(first_rows), no_row, np.min_scalar_type(no_row))
-    places = item * len(first_rows) + examinee
+    places = np.multiply(item, len(first_rows), dtype=np.int32)
+    places += examinee
     grid[places] = responses.codes
     if np.count_nonzero(grid != no_row) < len(table):
+        if groups := [name for name in recipe.group if name not in recipe.long]:  # ids may restart in each
+            with suppress(InputError):
+                return widen(table, replace(recipe, long=(groups[0], *recipe.long)))
         order = np.argsort(places, kind="stable")
         twin = int(np.argmax(np.diff(places[order]) == 0))
         first, second = order[twin : twin + 2]
         pair = {"item": names.at(first), "examinee": ids.at(first)}
         raise InputError("long_pair_twice", **pair, **table.where(first), other=table.rows[second])
     by_item = grid.reshape(len(items), len(first_rows))
-    _refuse_split_examinees(ids, first_rows, by_item, no_row, table)
+    if len(id_names) == 1:
+        _refuse_split_examinees(ids, first_rows, by_item, no_row, table)
 
     used = set(map(table.find, recipe.long))
     needed = set(map(table.find, recipe.person_columns))
     columns = {}
     for name, column in table.columns.items():
-        if name == table.find(recipe.long[0]):
+        if name in map(table.find, id_names):
             columns[name] = column.take(first_rows)
         elif name not in used and (name in needed or not needed):
             own_rows, clash = _one_row_each(column, examinee, first_rows)
@@ -55,26 +64,42 @@ def widen(table: Table, recipe: Recipe) -> Table:
                 facts = {"column": name, "value": column.at(other), "other_value": column.at(clash)}
                 facts |= {"examinee": ids.at(clash)}
                 raise InputError("long_values_clash", **facts, **table.where(other), other=table.rows[clash])
-    values = pa.concat_arrays([responses.strings, pa.array([NO_ROW], pa.large_string())])
     for name, codes in zip(items, by_item, strict=True):
         if name in columns:
             raise InputError("long_item_is_column", file=table.name, item=name)
-        columns[name] = replace(
-            Column.of(values, codes), labels=responses.labels, declared=responses.declared
-        )
+        columns[name] = responses.or_else(NO_ROW, codes)
     return replace(table, columns=columns, rows=table.rows[first_rows], items=tuple(items))
 
 
-def _number_by_appearance(meanings: object, column: Column) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-    """Numbers each row by what its value means, and gives the first row of each number."""
-    same = pc.dictionary_encode(meanings)
-    value_numbers, rows = np.asarray(same.indices), len(column.codes)
-    by_value = np.full(len(value_numbers), rows, np.int32)
-    np.minimum.at(by_value, column.codes, np.arange(rows, dtype=np.int32))
-    first_rows = np.full(len(same.dictionary), rows, np.int32)
-    np.minimum.at(first_rows, value_numbers, by_value)
+def _meanings(column: Column) -> NDArray[Any]:
+    """A number for each row, which is the same where values differ only in spelling."""
+    few = len(column.values) <= 4 * limits.ITEMS
+    return _numbered(
+        column, pa.array(list(map(cells.fold, column.texts)), pa.string()) if few else column.strings
+    )
+
+
+def _numbered(column: Column, spellings: Any) -> NDArray[Any]:
+    same = pc.dictionary_encode(spellings)
+    unchanged = len(same.dictionary) == len(column.values)
+    return column.codes if unchanged else column.spread(same.indices, column.codes.dtype)
+
+
+def _examinees(table: Table, id_names: Sequence[str]) -> tuple[NDArray[Any], NDArray[np.int32]]:
+    *within, ids = map(table.column, id_names)
+    numbers = _numbered(ids, pc.replace_substring_regex(ids.strings, r"(\.0+|,00?)$", ""))
+    for column in within:
+        numbers = pd.factorize(numbers.astype(np.int64) * len(column.values) + _meanings(column))[0]
+    return _by_appearance(numbers)
+
+
+def _by_appearance(numbers: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.int32]]:
+    """Renumbers the rows in order of first appearance, and gives the first row of each number."""
+    first_rows = np.full(int(numbers.max()) + 1, len(numbers), np.int32)
+    np.minimum.at(first_rows, numbers, np.arange(len(numbers), dtype=np.int32))
     order = np.argsort(first_rows)
-    return column.spread(np.argsort(order)[value_numbers], np.int32), first_rows[order]
+    in_order = (np.diff(order) > 0).all()
+    return numbers if in_order else np.argsort(order).astype(numbers.dtype).take(numbers), first_rows[order]
 
 
 def _refuse_split_examinees(
@@ -95,12 +120,9 @@ def _one_row_each(
     column: Column, examinee: NDArray[np.int32], first_rows: NDArray[np.int32]
 ) -> tuple[NDArray[np.int32], int | None]:
     """For each examinee a row that holds their value, and a row that contradicts one, if there is any."""
-    filled = ~column.spread(column.holds(""))
-    own_rows = first_rows.copy()
-    if not filled.all():
+    own_rows, meaning, blank = first_rows.copy(), _meanings(column), column.holds("")
+    filled = ~column.spread(blank) if blank.any() else True
+    if blank.any():
         own_rows[examinee[filled]] = np.flatnonzero(filled)
-    few = len(column.values) <= limits.GROUPS
-    plain = pa.array(list(map(cells.fold, column.texts)), pa.string()) if few else column.strings
-    meaning = column.spread(pc.dictionary_encode(plain).indices, column.codes.dtype)
-    clashes = filled & (meaning != meaning[own_rows][examinee])
+    clashes = filled & (meaning != meaning[own_rows].take(examinee))
     return own_rows, int(clashes.argmax()) if clashes.any() else None

@@ -49,6 +49,20 @@ def on_unpaired_items(parts: Sequence[Table], names: Sequence[str], recipe: Reci
             yield Note("not_in_file", file=part.name, items=lacking)
 
 
+def refuse_disjoint_files(parts: Sequence[Table], names: Sequence[str], recipe: Recipe) -> None:
+    """Refuses one file per group where no item is in two of them."""
+    one_group_each = recipe.group and all(len(part.column(recipe.group[0]).values) == 1 for part in parts)
+    if (
+        len(parts) > 1
+        and one_group_each
+        and all(sum(name in own.columns for own in parts) < 2 for name in names)
+    ):
+        first, second = ([name for name in names if name in part.columns] for part in parts[:2])
+        raise InputError(
+            "no_common_item", file=parts[0].name, items=first, other=parts[1].name, others=second
+        )
+
+
 def on_item_map(parts: Sequence[Table], names: Sequence[str], recipe: Recipe) -> Iterator[Note]:
     for part in filter(len, parts) if recipe.item_map else ():
         column = form_column(part, recipe)

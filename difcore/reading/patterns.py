@@ -12,6 +12,7 @@ from difcore.reading.column import Mask
 from difcore.responses import NOT_PRESENTED, NOT_REACHED, OMITTED, Choices, Grouping
 
 _SAMPLE_CELLS = 400_000
+_FEWEST_TO_TELL = 20  # a smaller group may all omit a hard item
 
 
 def sample(matrix: NDArray[Any], size: int = _SAMPLE_CELLS) -> NDArray[Any]:
@@ -140,6 +141,35 @@ def stray_ends(
             doubt = Note("stray_end", value=value, items=names, way=way, beside=value - sign)
             doubts |= dict.fromkeys(names, doubt)
     return doubts
+
+
+def twins(items: Sequence[str], scores: NDArray[np.int8]) -> list[Note]:
+    """Notes the items that everyone answered alike, where that is more than chance."""
+    alike = defaultdict(list)
+    for at, row in enumerate(sample(scores)):
+        if len(row) >= 50 and min(np.count_nonzero(row == 0), np.count_nonzero(row > 0)) >= 10:
+            alike[row.tobytes()].append(at)
+    same = [rows for rows in alike.values() if len(rows) > 1 and (scores[rows] == scores[rows[0]]).all()]
+    return [Note("identical_items", items=[items[at] for at in rows]) for rows in same]
+
+
+def never_given(
+    items: Sequence[str], scores: NDArray[np.int8], groupings: Mapping[str, Grouping]
+) -> list[Note]:
+    """Marks an item as not presented to a group in which no one has a response to it."""
+    notes = []
+    for name, grouping in groupings.items():
+        for code, label in enumerate(grouping.labels):
+            members = np.flatnonzero(grouping.codes == code)
+            first = scores[:, members[:200]]  # these rule out nearly every item
+            likely = np.flatnonzero((first < 0).all(axis=1) & (first != NOT_PRESENTED).any(axis=1))
+            unseen = [at for at in likely.tolist() if (scores[at, members] < 0).all()]
+            if unseen and len(members) >= _FEWEST_TO_TELL:
+                scores[np.array(unseen)[:, None], members] = NOT_PRESENTED
+                notes.append(
+                    Note("never_given", column=name, group=label, items=[items[at] for at in unseen])
+                )
+    return notes
 
 
 def trailing_omits(scores: NDArray[np.int8], order: Sequence[int], *, mark: bool) -> Mask:

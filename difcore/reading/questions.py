@@ -13,6 +13,7 @@ from difcore.reading import cells, limits
 from difcore.reading.items import Item
 from difcore.reading.measures import A_VALUE
 from difcore.reading.recipe import BLANK, GAPS, NO_ROW
+from difcore.reading.scoring import step_of
 from difcore.reading.table import Table
 
 _CODE = re.compile(r"-\d+|[6-9]|9+\d|66+|77+|88+")
@@ -48,16 +49,15 @@ def ask(items: Sequence[Item], parts: Sequence[Table], scored: Collection[str]) 
             strays.update(answer for answer in given if answer == NO_ROW or cells.is_mark(answer))
         else:
             strays.update(answer for answer in given if cells.number(answer) is None)
-            scores = _whole_scores(item, set(given) - strays, parts)
-            numeric_codes = _codes_among_scores(scores, item.name in scored)
-            strays.update(map(str, numeric_codes))
+            confirmed = item.name in scored or item.recoded
+            scores = sorted({cells.number(answer) or 0.0 for answer in set(given) - strays})
+            numeric_codes = set() if item.recoded else _codes_among_scores(scores, confirmed)
+            strays.update(map(cells.as_text, numeric_codes))
             scores = [score for score in scores if score not in numeric_codes]
-            if scores and scores[-1] - scores[0] > limits.ITEM_RANGE:
-                found = _found(item, str(scores[-1]), parts)
-                raise InputError("range_too_wide", found=found, limit=limits.ITEM_RANGE)
-            if item.name not in scored and (doubt := _doubt(item, scores, keys, mostly_right_wrong, parts)):
+            step = _step(item, scores, parts)
+            if not confirmed and (doubt := _doubt(item, scores, step, keys, mostly_right_wrong, parts)):
                 doubts[item.name] = doubt
-            if item.name not in scored and scores == [1, 2]:
+            if not confirmed and scores == [1, 2]:
                 ones_and_twos.append(item.name)
         for code in sorted(strays, key=cells.natural_order):
             codes.setdefault(code, []).append(item.name)
@@ -85,11 +85,17 @@ def refuse(questions: Questions, items: Sequence[Item], parts: Sequence[Table]) 
             found=_found(item, code, parts),
             count=len(names) if len(names) > 1 else None,
             remedy=remedy,
-            may_be_score=A_VALUE in item.answers or (cells.number(code) or 0) < 0,
+            may_be_score=may_be_score(code, item),
             others=[other or "(empty)" for other in questions.codes if other != code],
         )
     for doubt in questions.doubts.values():
         raise InputError("open_doubt", doubt=doubt, items=questions.doubts)
+
+
+def may_be_score(code: str, item: Item) -> bool:
+    """Whether the user can confirm it as a score: a penalty, a measure's value, or an item's worth."""
+    value, others = cells.number(code), set(map(cells.number, item.given)) - {None, cells.number(code)}
+    return value is not None and not item.is_keyed and (A_VALUE in item.answers or value < 0 or others == {0})
 
 
 def has_stray_zeros(items: Sequence[Item]) -> bool:
@@ -125,48 +131,72 @@ def _strays_among_options(item: Item, keys: set[str], options: set[float | None]
         elif (
             lettered
             or (numbered and _CODE.fullmatch(answer) and not options >= set(range(2, min(int(value), 9))))
-            or (numbered and (value < 0 or value > 90))
+            or (numbered and (value < 0 or 90 < value < 1000 or answer.startswith("999")))
         ):
             yield answer
 
 
-def _whole_scores(item: Item, answers: set[str], parts: Sequence[Table]) -> list[int]:
-    scores = set()
-    for answer in sorted(answers):
-        value = cells.number(answer) or 0.0
-        if not value.is_integer():
-            raise InputError("not_whole", found=_found(item, answer, parts))
-        scores.add(int(value))
-    return sorted(scores)
+def _step(item: Item, scores: Sequence[float], parts: Sequence[Table]) -> float:
+    if (step := step_of(scores)) is None:
+        raise InputError("uneven_marks", found=_found(item, _rarest_fraction(item, scores), parts))
+    if scores and scores[-1] - scores[0] > limits.ITEM_RANGE * step:
+        found = _found(item, cells.as_text(scores[-1]), parts)
+        raise InputError("range_too_wide", found=found, limit=limits.ITEM_RANGE)
+    return step
 
 
-def _codes_among_scores(scores: Sequence[int], confirmed: bool) -> set[int]:
+def _times(item: Item, answer: str) -> int:
+    return int(item.column.counts[[own == answer for own in item.answers]].sum())
+
+
+def _rarest_fraction(item: Item, scores: Sequence[float]) -> str:
+    fractions = [cells.as_text(score) for score in scores if score % 1]
+    return min(fractions, key=lambda answer: _times(item, answer), default="")
+
+
+def _codes_among_scores(scores: Sequence[float], confirmed: bool) -> set[float]:
     """Negative numbers, and the likes of 9 and 99 beyond a gap."""
     natural = [score for score in scores if score >= 0]
     gap = 3 if confirmed else 1
-    beyond = next((high for low, high in pairwise(natural) if high - low > gap), None)
-    codes = {score for score in natural if beyond and score >= beyond and _CODE.fullmatch(str(score))}
+    beyond = next((high for low, high in pairwise(natural) if high - low > gap), np.inf)
+    codes = {score for score in natural if score >= beyond and _CODE.fullmatch(cells.as_text(score))}
     far = [score for score in natural if score > natural[0] + limits.ITEM_RANGE]
     codes.update(far if len(far) <= 3 else ())
+    if natural[:2] == [0, beyond] and (confirmed or cells.as_text(beyond).strip("9")):
+        codes.discard(beyond)  # what the item is worth
     return codes | {score for score in scores if score < (-5 if confirmed else 0)}
 
 
 def _doubt(
-    item: Item, scores: Sequence[int], keys: set[str], mostly_right_wrong: bool, parts: Sequence[Table]
+    item: Item,
+    scores: Sequence[float],
+    step: float,
+    keys: set[str],
+    mostly_right_wrong: bool,
+    parts: Sequence[Table],
 ) -> Note | None:
-    if not scores:
+    if not scores or (len(scores) == 2 and scores[0] == 0):
         return None
+    unit = 1 if len(scores) == 2 else step
     for low, high in pairwise(scores):
-        if high - low > 1:
-            return Note("score_skipped", found=_found(item, str(high), parts), skipped=high - 1)
+        if high - low > 1.5 * unit:
+            return Note("score_skipped", found=_found(item, cells.as_text(high), parts), skipped=high - unit)
+    span = {"item": item.name, "low": scores[0], "high": scores[-1]}
     if scores[-1] > _WIDEST_USUAL_RANGE or scores[0] > 5:
-        return Note("scores_high", item=item.name, low=scores[0], high=scores[-1])
-    if keys and scores[-1] > 2 and str(scores[-1] - 1) in keys | {"3", "4"} and all(map(str.isdigit, keys)):
-        return Note("scores_like_options", item=item.name, low=scores[0], high=scores[-1])
-    if mostly_right_wrong and list(scores) == [0, 1, 2] and len(item.column.codes) >= 200:
-        ones, twos = (item.column.counts[[answer == own for answer in item.answers]].sum() for own in "12")
-        if twos == 1 or twos <= min(5, ones / 100):
-            return Note("lone_two" if twos == 1 else "rare_twos", found=_found(item, "2", parts), count=twos)
+        return Note("scores_high", **span)
+    if (
+        keys
+        and scores[-1] > 2
+        and cells.as_text(scores[-1] - 1) in keys | {"3", "4"}
+        and all(map(str.isdigit, keys))
+    ):
+        return Note("scores_like_options", **span)
+    if mostly_right_wrong and scores in ([0, 1, 2], [0, 0.5, 1]) and len(item.column.codes) >= 200:
+        third = _rarest_fraction(item, scores) or "2"
+        if (count := _times(item, third)) == 1 or count <= min(5, _times(item, "1") / 100):
+            return Note(
+                "lone_value" if count == 1 else "rare_values", found=_found(item, third, parts), count=count
+            )
     return None
 
 

@@ -1,7 +1,7 @@
 """From tables to Responses, by a recipe."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from difcore.errors import InputError
 from difcore.notes import Note
-from difcore.reading import cells, limits, notes, patterns
+from difcore.reading import limits, notes, patterns
 from difcore.reading.column import Mask
 from difcore.reading.groups import group_column, labels_of, make_grouping
 from difcore.reading.items import Item, choose_items, gather
@@ -18,11 +18,11 @@ from difcore.reading.measures import measure, undeclared_codes
 from difcore.reading.names import select
 from difcore.reading.numbers import numbers
 from difcore.reading.questions import Questions, ask, refuse
-from difcore.reading.recipe import Recipe, meanings
+from difcore.reading.recipe import BLANK, Recipe, meanings
+from difcore.reading.rows import without_other_rows
 from difcore.reading.scoring import keep_choices, score
 from difcore.reading.shapes import arrange
 from difcore.reading.table import Table
-from difcore.reading.tidy import SUMMARY, TOTALS, is_summary
 from difcore.responses import (
     NO_GROUP,
     NOT_PRESENTED,
@@ -60,22 +60,25 @@ def draft(tables: Sequence[Table], recipe: Recipe) -> Draft:
     names = choose_items(parts, recipe)
     said = [note for part in parts for note in part.notes]
     said += [*notes.on_key_names(parts, names, recipe), *notes.on_item_map(parts, names, recipe)]
+    left_out = _short_rows(tables, names, recipe)
     parts = [_usable_rows(part.only([*names, *recipe.person_columns]), recipe) for part in parts]
-    left_out: Counter[Note] = Counter()
     parts = _filled(parts, left_out)
     examinees = sum(map(len, parts))
     limits.check(examinees, limits.EXAMINEES, "examinees")
     limits.check(examinees * len(names), limits.CELLS, "responses")
 
+    notes.refuse_disjoint_files(parts, names, recipe)
     items = gather(parts, names, recipe)
     short = len(items) < _ITEMS_TO_TELL_ABSENCE
-    absent = _all_missing(items, {NOT_PRESENTED} if short else {NOT_PRESENTED, NOT_REACHED, OMITTED})
+    absent = _all_missing(
+        items, lambda answer, kind: kind == NOT_PRESENTED if short else kind or answer == BLANK
+    )
     if absent.any():
         rows = _by_part(absent, parts)
         parts = [part.without({Note("no_response"): own}) for part, own in zip(parts, rows, strict=True)]
         parts = _filled(parts, left_out)
         items = gather(parts, names, recipe)
-    if short and (silent := np.count_nonzero(_all_missing(items, {OMITTED}))):
+    if short and (silent := np.count_nonzero(_all_missing(items, lambda _, kind: kind == OMITTED))):
         said.append(Note("all_omitted", count=int(silent)))
 
     scored = set(select(recipe.scored, [*names, *recipe.measures])) if recipe.scored else set()
@@ -86,8 +89,14 @@ def draft(tables: Sequence[Table], recipe: Recipe) -> Draft:
         codes |= {code: [*codes.get(code, ()), column.name] for code in column.given}
     if codes or questions.unkeyed:
         return Draft(parts, [*items, *coded], dict(left_out), replace(questions, codes=codes))
-    scores, lowest = score(items)
-    highest = [0 if item.is_keyed or item.name in scored else _highest(item) for item in items]
+    scores, lowest, rescaled = score(items)
+    said += rescaled
+    settled = [
+        item.is_keyed or item.recoded or item.name in scored or len(item.answers) < 3 for item in items
+    ]
+    highest = [
+        0 if own else int(row.max()) + low for own, row, low in zip(settled, scores, lowest, strict=True)
+    ]
     doubts = patterns.unlike_scores(names, scores, highest)
     for more in (questions.doubts, patterns.stray_ends(names, scores, lowest, highest)):
         doubts |= {name: doubt for name, doubt in more.items() if name not in doubts}
@@ -103,13 +112,24 @@ def _filled(parts: Sequence[Table], left_out: Counter[Note]) -> list[Table]:
     return [replace(part, left_out={}) for part in parts if len(part)]
 
 
-def _all_missing(items: Sequence[Item], kinds: set[int]) -> Mask:
-    """The examinees whose every response is missing in one of these ways."""
+def _short_rows(tables: Sequence[Table], names: Sequence[str], recipe: Recipe) -> Counter[Note]:
+    """Counts the lines that stop before the responses. Any other ragged line is refused."""
+    responses = [*names, *recipe.long[-2:], recipe.string or "", *(entry[1] for entry in recipe.item_map)]
+    short: Counter[Note] = Counter()
+    for table in (without_other_rows(table, recipe) for table in tables if table.ragged):
+        table.refuse_ragged(filter(None, map(table.find, responses)))
+        short[Note("short_row")] += len(table.ragged)
+    return +short
+
+
+def _all_missing(items: Sequence[Item], is_missing: Callable[[str, int], object]) -> Mask:
+    """The examinees whose every response is missing, by its answer and its kind."""
     found = np.zeros(len(items[0].column.codes), bool)
-    if all(kinds.intersection(item.missing) for item in items):
+    missing = [np.array(list(map(is_missing, item.answers, item.missing)), bool) for item in items]
+    if all(own.any() for own in missing):
         rows = np.arange(len(found))
-        for item in items:
-            rows = rows[np.array([kind in kinds for kind in item.missing])[item.column.codes[rows]]]
+        for item, own in zip(items, missing, strict=True):
+            rows = rows[own[item.column.codes[rows]]]
         found[rows] = True
     return found
 
@@ -136,15 +156,17 @@ def to_responses(tables: Sequence[Table], recipe: Recipe) -> Responses:
         said += merged
         _refuse_group_of_blanks(name, groupings[name], drafted, recipe)
     choices = keep_choices(items, scores)
+    said += patterns.twins(names, scores)
     if choices:
         said += patterns.miskeys(names, scores, choices)
     kinds = {kind for item in items for kind in item.missing}
     if kinds & {OMITTED, NOT_REACHED}:
+        said += patterns.never_given(names, scores, groupings)
         stopped = _stopped_early(scores, parts, names, recipe)
         scored_wrong = NOT_REACHED not in kinds and not recipe.trailing_not_reached
         said += patterns.uneven_time(stopped, groupings, scored_wrong=scored_wrong)
-        if choices and recipe.trailing_not_reached:
-            choices.codes[scores == NOT_REACHED] = NOT_REACHED
+        if choices:
+            np.copyto(choices.codes, scores, where=scores < OMITTED)
 
     def joined(name: str) -> NDArray[np.float64]:
         return np.concatenate([numbers(part, name) for part in parts])
@@ -180,25 +202,15 @@ def _refuse_group_of_blanks(name: str, grouping: Grouping, drafted: Draft, recip
         raise InputError("group_of_blanks", column=name, label=grouping.labels[0], rows=blanks, remedy=remedy)
 
 
-def _highest(item: Item) -> int:
-    return 0 if len(item.answers) < 3 else int(max((cells.number(a) or 0 for a in item.given), default=0))
-
-
 def _usable_rows(part: Table, recipe: Recipe) -> Table:
-    reasons: dict[Note, Mask] = {}
-    grouped, totals = np.zeros(len(part), bool), np.zeros(len(part), bool)
-    for name in recipe.group:
-        column = group_column(part, name, recipe)
-        labels = labels_of(column)
-        grouped |= True if all(labels) else column.spread(list(map(bool, labels)), bool)
-        # Subtotals stand anywhere.
-        for code, label in enumerate(labels):
-            if column.counts[code] < 10 and SUMMARY.search(label):
-                for row in np.flatnonzero(column.codes == code).tolist():
-                    totals[row] |= is_summary(label, part, row)
+    if recipe.count is not None:
+        part = _one_row_each(part, recipe.count)
     if recipe.group:
-        reasons = {TOTALS: totals, Note("no_group", columns=recipe.group): ~grouped}
-    part = part.without(reasons)
+        grouped = np.zeros(len(part), bool)
+        for column in (group_column(part, name, recipe) for name in recipe.group):
+            labels = labels_of(column)
+            grouped |= True if all(labels) else column.spread(list(map(bool, labels)), bool)
+        part = part.without({Note("no_group", columns=recipe.group): ~grouped})
     reasons = {}
     if recipe.match is not None:
         reasons[Note("no_score", column=recipe.match)] = np.isnan(measure(part, recipe.match, recipe))
@@ -211,6 +223,17 @@ def _usable_rows(part: Table, recipe: Recipe) -> Table:
             raise InputError(kind, column=recipe.weight, value=value, **part.where(row))
         reasons[Note("zero_weight")] = weights == 0
     return part.without(reasons) if reasons else part
+
+
+def _one_row_each(part: Table, name: str) -> Table:
+    """Each row as often as its count says."""
+    counts = numbers(part, name)
+    if not (whole := (counts >= 0) & (counts % 1 == 0)).all():
+        row = int(whole.argmin())
+        raise InputError("bad_count", column=name, value=part.column(name).at(row), **part.where(row))
+    limits.check(int(counts.sum()), limits.EXAMINEES, "examinees", column=name)
+    limits.check(int(counts.sum()) * len(part.columns), limits.CELLS, "responses")
+    return part.take(np.repeat(np.arange(len(part)), counts.astype(int)))
 
 
 def _stopped_early(

@@ -40,6 +40,15 @@ class Recipe:
     cut: Mapping[str, tuple[float, ...]] = _takes("COLUMN=NUMBERS", "Cut into groups", "As in age=65.", {})
     leave_out: Mapping[str, Texts] = _takes("COLUMN=VALUE", "Leave out", "Drops rows by a value.", {})
     keep_only: Mapping[str, Texts] = _takes("COLUMN=VALUE", "Keep only", "Drops all other rows.", {})
+    skip_rows: Texts = _takes(
+        "N", "Rows that are no examinee", "By number: 7, or FILE:7.", (), flag="skip-row"
+    )
+    keep_rows: Texts = _takes(
+        "N", "Rows that are examinees", "Though they look like totals.", (), flag="keep-row"
+    )
+    groups: str | None = _takes("FILE", "Groups from a second file", "Its columns are joined by id.")
+    id: Texts = _takes("COLUMN", "Id column", "Give it twice if the second file has another name for it.", ())
+    count: str | None = _takes("COLUMN", "Count column", "How many examinees each row stands for.")
 
     key: Mapping[str, str] = _takes(
         "FILE", "Answer key", "The columns item and key, or one row under the items' names.", {}, secret=True
@@ -48,6 +57,9 @@ class Recipe:
         "ANSWERS", "The right answers, in the items' order", "ABDC, or A,BD,B|C.", (), secret=True
     )
     key_row: str | None = _takes("TEXT", "The key is in the row that says", "As in KEY.")
+    recode: Mapping[str, str] = _takes(
+        "VALUES=SCORE", "Scores for the values", "As in 10,11=1. Others stay as they are.", {}, secret=True
+    )
     scored: Spec = _takes(
         "SPEC", "They are scores as they stand", "These items' odd values are no codes.", ()
     )
@@ -68,7 +80,13 @@ class Recipe:
     encoding: str | None = _takes("NAME", "Encoding", "Such as utf-8, utf-16 or cp1251.")
     separator: str | None = _takes("CHARACTER", "Separator", "Or comma, semicolon, tab, bar or space.")
     header_row: int | None = _takes("N", "Header row", "The row of column names, counted from 1.")
-    long: Texts = _takes("EXAMINEE,ITEM,RESPONSE", "Long: one row for each examinee and item", "", ())
+    no_header: bool = choice(False, "No header", "The columns are named V1, V2 and so on.")
+    long: Texts = _takes(
+        "EXAMINEE,ITEM,RESPONSE",
+        "Long: one row for each examinee and item",
+        "An id can be several columns.",
+        (),
+    )
     string: str | None = _takes("COLUMN", "Response string", "The column that holds all responses.")
     layout: tuple[tuple[str, int, int], ...] = _takes(
         "FILE", "Fixed-width, by a layout", "The columns name, start and width.", ()
@@ -87,12 +105,14 @@ class Recipe:
         check(self)
         if self.header_row is not None and self.header_row < 1:
             raise InputError("header_row_zero", row=self.header_row)
-        if self.long and (len(self.long) != 3 or len(set(self.long)) != 3):
+        if self.long and len(set(self.long)) < max(len(self.long), 3):
             raise InputError("long_needs_three")
         if self.long and self.string:
             raise InputError("long_and_string")
         if sum(map(bool, (self.key, self.key_in_order, self.key_row))) > 1:
             raise InputError("key_twice")
+        if bool(self.groups) != bool(self.id):
+            raise InputError("groups_need_id")
         if self.match is None and self.match_reliability is not None:
             raise InputError("reliability_alone")
         if self.match is not None and not 0 < (self.match_reliability or 0) <= 1:
@@ -111,7 +131,8 @@ class Recipe:
     @property
     def person_columns(self) -> Texts:
         """The columns that describe examinees, and so are no items."""
-        return tuple(name for name in (*self.group, self.weight, self.match, self.form) if name is not None)
+        named = *self.group, self.weight, self.match, self.form, self.count, *self.id[:1]
+        return tuple(name for name in named if name is not None)
 
     @property
     def measures(self) -> Texts:

@@ -1,12 +1,13 @@
 """From responses whose meanings are all known to scores."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from difcore.reading import cells
+from difcore.notes import Note
+from difcore.reading import cells, limits
 from difcore.reading.items import Item
 from difcore.responses import OMITTED, Choices
 
@@ -14,14 +15,40 @@ OTHER = "(other)"
 _MOST_OPTIONS = 100
 
 
-def score(items: Sequence[Item]) -> tuple[NDArray[np.int8], tuple[int, ...]]:
-    """The scores by item and examinee, counted from each item's lowest, and those lowest scores."""
+def score(items: Sequence[Item]) -> tuple[NDArray[np.int8], tuple[int, ...], list[Note]]:
+    """The scores by item and examinee, in steps from each item's lowest; those lowest scores; and notes."""
     points = list(map(_points, items))
-    lowest = _lowest(items, points)
+    given = [
+        {value for value, kind in zip(own, item.missing, strict=True) if not kind}
+        for item, own in zip(items, points, strict=True)
+    ]
     scores = np.empty((len(items), len(items[0].column.codes)), np.int8)
-    for row, item, own, low in zip(scores, items, points, lowest, strict=True):
-        _fill(row, item, [kind or value - low for kind, value in zip(item.missing, own, strict=True)])
-    return scores, lowest
+    lowest, rescaled = [], defaultdict(list)
+    for row, item, own, marks, low in zip(scores, items, points, given, _lowest(items, given), strict=True):
+        step = step_of(sorted({low, *marks})) or 1
+        _fill(
+            row,
+            item,
+            [kind or round((value - low) / step) for kind, value in zip(item.missing, own, strict=True)],
+        )
+        lowest.append(int(low) if step == 1 else 0)
+        if step != 1:
+            rescaled["marks_in_steps" if len({low, *marks}) > 2 else "marks_right_or_wrong"].append(item.name)
+    return scores, tuple(lowest), [Note(kind, items=names) for kind, names in rescaled.items()]
+
+
+def step_of(marks: Sequence[float]) -> float | None:
+    """What one point is among an item's sorted marks. Two marks are one point apart, whatever they are."""
+    if len(marks) == 2:
+        return marks[1] - marks[0]
+    if len(marks) < 2 or all(mark == int(mark) for mark in marks):
+        return 1
+    above = np.subtract(marks, marks[0])
+    for step in (above[-1] / round(above[-1] / np.diff(marks).min()), 0.5, 0.25):
+        # Thirds come rounded to two decimals.
+        if step >= 0.1 and np.allclose(above, np.round(above / step) * step, rtol=0, atol=0.0051):
+            return float(step)
+    return None
 
 
 def _fill(row: NDArray[np.int8], item: Item, per_value: list[int]) -> None:
@@ -29,26 +56,24 @@ def _fill(row: NDArray[np.int8], item: Item, per_value: list[int]) -> None:
     row[:] = item.column.codes if own_codes else item.column.spread(per_value, np.int8)
 
 
-def _points(item: Item) -> list[int]:
-    if item.is_keyed:
-        return list(map(int, item.right))
-    return [int(cells.number(answer) or 0) for answer in item.answers]
+def _points(item: Item) -> list[float]:
+    return list(map(float, item.right)) if item.is_keyed else [cells.number(a) or 0.0 for a in item.answers]
 
 
-def _lowest(items: Sequence[Item], points: Sequence[list[int]]) -> tuple[int, ...]:
+def _lowest(items: Sequence[Item], given: Sequence[set[float]]) -> list[float]:
     """An item's own lowest score. But an omit never earns credit merely because no one who answered was
     wrong: there, and in a constant item, the scale starts where others of its length do."""
-    spans = []
-    for item, own in zip(items, points, strict=True):
-        given = [value for value, kind in zip(own, item.missing, strict=True) if not kind] or [0]
-        spans.append((0, 1) if item.is_keyed else (min(given), max(given)))
-    scales = {(low, high) for low, high in spans if low < high} or {(0, 1)}
+    spans = [
+        (0.0, 1.0) if item.is_keyed else (min(own, default=0), max(own, default=0))
+        for item, own in zip(items, given, strict=True)
+    ]
+    scales = {(low, high) for low, high in spans if 0 < high - low <= limits.ITEM_RANGE} or {(0, 1)}
     lowest = []
     for item, (low, high) in zip(items, spans, strict=True):
         unsure = low == high or OMITTED in item.missing
         around = [start for start, end in scales if start <= low and high <= end] if unsure else []
-        lowest.append(min(around, default=0 if unsure and low == high == 1 else low))
-    return tuple(lowest)
+        lowest.append(min(around, default=min(low, 0) if low == high else low))
+    return lowest
 
 
 def keep_choices(items: Sequence[Item], scores: NDArray[np.int8]) -> Choices | None:

@@ -14,12 +14,15 @@ from difcore.reading.column import Column, Mask
 from difcore.reading.groups import labels_of, rows_with
 from difcore.reading.long import widen
 from difcore.reading.recipe import FILE, Recipe
+from difcore.reading.roster import refuse_repeated_ids
+from difcore.reading.rows import without_other_rows
 from difcore.reading.strings import split_strings
 from difcore.reading.table import Table
 
 
 def arrange(tables: Sequence[Table], recipe: Recipe) -> list[Table]:
     """One part for each file, or for each form of an item map, without the rows that the user leaves out."""
+    tables = [without_other_rows(table, recipe) for table in tables]
     if len(tables) > 1:
         tables = list(map(_with_file_column, tables, file_labels(tables, recipe)))
     for name, values in (*recipe.leave_out.items(), *recipe.keep_only.items(), *recipe.merge.items()):
@@ -28,6 +31,8 @@ def arrange(tables: Sequence[Table], recipe: Recipe) -> list[Table]:
                 found = sorted(set(labels_of(tables[0].column(name))), key=cells.natural_order)
                 raise InputError("no_such_value", column=name, value=value, values=found)
     parts = list(_named_alike(_reshape(table, recipe) for table in tables))
+    if recipe.id:
+        refuse_repeated_ids(parts, recipe.id[0])
     return [form for part in parts for form in _forms(part, recipe)] if recipe.item_map else parts
 
 
@@ -57,7 +62,8 @@ def _named_alike(tables: Iterable[Table]) -> Iterator[Table]:
 
 
 def _with_file_column(table: Table, label: str) -> Table:
-    return replace(table, columns={FILE: Column.constant(label, len(table)), **table.columns})
+    own = {f"{name} (column)" if name.casefold() == FILE else name: c for name, c in table.columns.items()}
+    return replace(table, columns={FILE: Column.constant(label, len(table)), **own})
 
 
 def _reshape(table: Table, recipe: Recipe) -> Table:
@@ -70,7 +76,7 @@ def _reshape(table: Table, recipe: Recipe) -> Table:
     key_rows = _key_rows(table, recipe.key_row)
     if reasons:
         table = table.without({reason: rows & ~key_rows for reason, rows in reasons.items()})
-    if recipe.long:
+    if recipe.long and len(table):
         table = widen(table, recipe)
     elif recipe.string is not None and len(table):
         table = split_strings(table, recipe)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
@@ -10,22 +11,23 @@ from difcore.reading import cells, limits
 from difcore.reading.datasets import read_frame
 from difcore.reading.formats import File, read_file
 from difcore.reading.recipe import Recipe
+from difcore.reading.rows import SUMMARY, without_empty_rows
+from difcore.reading.source import Source
 from difcore.reading.table import Table
-from difcore.reading.tidy import SUMMARY, without_empty_rows
 
-Side = File | pd.DataFrame
+Side = File | pd.DataFrame | Table
 _SIDE_CELLS = 2_000_000
 
 
-def read_side_table(file: Side, sheet: str | None = None) -> dict[str, list[str]]:
+def read_side_table(file: Side, encoding: str | None = None) -> dict[str, list[str]]:
     """Each column's cells under its name, as trimmed text with its line breaks kept."""
-    table = _table(file, sheet)
+    table = _table(file, encoding)
     return {name: _cells(table, name) for name in table.columns}
 
 
-def read_key(file: Side) -> dict[str, str] | tuple[str, ...]:
+def read_key(file: Side, encoding: str | None = None) -> dict[str, str] | tuple[str, ...]:
     """The key by item, from the columns item and key or from one row; or in order, from a lone string."""
-    table = _table(file)
+    table = _table(file, encoding)
     item = _find(table, "item", "question", "name", "item id", "item_id", "itemid", "item name")
     key = _find(table, "key", "answer", "correct answer", "answer key", "correct", "correct response")
     if item and key:
@@ -49,8 +51,8 @@ def parse_key(typed: str) -> tuple[str, ...]:
     return tuple(answers if len(answers) > 1 else re.findall(r".(?:\|.)*", answers[0]))
 
 
-def read_layout(file: Side) -> tuple[tuple[str, int, int], ...]:
-    table = _without_total(_table(file))
+def read_layout(file: Side, encoding: str | None = None) -> tuple[tuple[str, int, int], ...]:
+    table = _without_total(_table(file, encoding))
     fields = []
     for row, (name, *places) in enumerate(_rows(table, "a layout", ["name", "start", "width"])):
         start, width = (cells.number(cells.answer(place)) or 0.0 for place in places)
@@ -70,9 +72,11 @@ def _without_total(layout: Table) -> Table:
     return layout
 
 
-def read_item_map(file: Side) -> tuple[tuple[tuple[str, str, str, str], ...], str | None]:
+def read_item_map(
+    file: Side, encoding: str | None = None
+) -> tuple[tuple[tuple[str, str, str, str], ...], str | None]:
     """The entries, and the name of the data's column of forms unless it is the group's or the file's."""
-    table = _table(file)
+    table = _table(file, encoding)
     known = {table.find(name) for name in ("column", "item", "key")}
     others = [name for name in table.columns if name not in known]
     selector = _find(table, "form", "group", "file") or (others[0] if len(others) == 1 else "form")
@@ -90,9 +94,11 @@ def read_item_map(file: Side) -> tuple[tuple[tuple[str, str, str, str], ...], st
     return entries, None if selector.casefold() in ("group", "file") else selector
 
 
-def read_bundles(file: Side, column: str = "bundle") -> Mapping[str, tuple[str, ...]]:
+def read_bundles(
+    file: Side, column: str = "bundle", encoding: str | None = None
+) -> Mapping[str, tuple[str, ...]]:
     """The items that share each value of a column of item information."""
-    table = _table(file)
+    table = _table(file, encoding)
     names: dict[str, str] = {}
     bundles: dict[str, list[str]] = {}
     for item, bundle in zip(_cells(table, "item"), _cells(table, column), strict=True):
@@ -102,11 +108,22 @@ def read_bundles(file: Side, column: str = "bundle") -> Mapping[str, tuple[str, 
     return {name: tuple(items) for name, items in bundles.items()}
 
 
-def _table(file: Side, sheet: str | None = None) -> Table:
-    if isinstance(file, pd.DataFrame):
-        return without_empty_rows(read_frame(file))
-    table = read_file(file, Recipe(sheet=sheet))
+def read_beside(file: Side, encoding: str | None = None) -> Table:
+    """`encoding` is the responses'. It does not apply to a file in Unicode, which says so itself."""
+    if isinstance(file, pd.DataFrame | Table):
+        return without_empty_rows(file if isinstance(file, Table) else read_frame(file))
+    from difcore.reading.text import encoding_of
+
+    source = Source.of(file).unpacked()
+    unicode = encoding and encoding_of(source.read()).startswith("utf")
+    return read_file(source, Recipe(encoding=None if unicode else encoding))
+
+
+def _table(file: Side, encoding: str | None) -> Table:
+    table = read_beside(file, encoding)
     limits.check(len(table) * len(table.columns), _SIDE_CELLS, "cells", file=table.name)
+    whole = tuple(row for row in table.ragged if not SUMMARY.match(next(iter(row.filled.values()))))
+    replace(table, ragged=whole).refuse_ragged(table.columns)
     return table
 
 

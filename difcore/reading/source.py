@@ -1,21 +1,26 @@
 """A file on disk, or one that was uploaded."""
 
 import codecs
+import gzip
 import io
 import re
+import zipfile
+import zlib
 from dataclasses import dataclass
 from os import PathLike
-from pathlib import Path
-from typing import BinaryIO, Self
+from pathlib import Path, PurePath
+from typing import IO, BinaryIO, Self
 
 from difcore.errors import InputError
 from difcore.reading import limits
 
 _KINDS = {
-    "workbook": (".xlsx", ".xlsm", ".xls"),
+    "workbook": (".xlsx", ".xlsm", ".xls", ".ods"),
     "labelled": (".sav", ".zsav", ".dta"),
     "parquet": (".parquet", ".pq"),
 }
+# How files begin that get mistaken for responses.
+_STARTS = {"is_pdf": b"%PDF", "is_review": b"SQLite format 3"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +60,41 @@ class Source:
             return io.BytesIO(self.content) if isinstance(self.content, bytes) else self.content.open("rb")
         except OSError as error:
             raise InputError("cannot_open", file=self.name, cause=error.strerror) from error
+
+    def read(self) -> bytes:
+        with self.open() as file:
+            return file.read()
+
+    def unpacked(self) -> "Source":
+        """The file inside a .gz or a .zip. Any other file is itself."""
+        if self.suffix not in (".gz", ".zip"):
+            return self
+        try:
+            with self.open() as file:
+                name, inner = self._member(file)
+                content = inner.read(limits.FILE_BYTES + 1)
+        except (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile) as error:
+            raise self.damaged("a compressed file") from error
+        if len(content) > limits.FILE_BYTES:
+            raise InputError("unpacks_past_limit", file=self.name, limit=limits.FILE_BYTES)
+        return Source(name, content)
+
+    def _member(self, file: BinaryIO) -> tuple[str, IO[bytes] | gzip.GzipFile]:
+        if self.suffix == ".gz":
+            return self.name[:-3], gzip.GzipFile(fileobj=file)
+        archive = zipfile.ZipFile(file)
+        # macOS adds hidden files to an archive.
+        names = [name for name in archive.namelist() if not re.search(r"(^|/)\.|/$", name)]
+        if len(names) != 1:
+            raise InputError("archive_of_several", file=self.name, count=len(names))
+        return PurePath(names[0]).name, archive.open(names[0])
+
+    def refuse_other_kinds(self) -> None:
+        with self.open() as file:
+            start = file.read(16)
+        for kind, mark in _STARTS.items():
+            if start.startswith(mark):
+                raise InputError(kind, file=self.name)
 
     def damaged(self, kind: str) -> InputError:
         with self.open() as file:

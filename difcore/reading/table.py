@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from difcore.errors import InputError
 from difcore.notes import Note
 from difcore.reading import cells, limits
 from difcore.reading.column import Column, Mask
+from difcore.reading.recipe import Recipe
 
 # How many rows are searched for the header.
 HEAD = 50
@@ -30,11 +31,21 @@ class Found:
     sheets: tuple[str, ...] = ()
 
 
+class Ragged(NamedTuple):
+    """A line of a text file with another number of cells than the header has. It is not among the rows."""
+
+    line: int
+    found: int
+    wanted: int
+    filled: Mapping[str, str]
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """`rows` are the rows' numbers in the file. `repeated` gives the name that the file has for each
     column whose name is not unique, and `key` the answers that apply to these rows alone. `items` are
-    known where the file's shape tells them from the other columns."""
+    known where the file's shape tells them from the other columns. `suspects` are the rows, by number, that
+    look like no examinee's; a DataFrame is not searched for them."""
 
     name: str
     columns: Mapping[str, Column]
@@ -45,6 +56,8 @@ class Table:
     items: tuple[str, ...] = ()
     left_out: Mapping[Note, int] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
+    ragged: tuple[Ragged, ...] = ()
+    suspects: Mapping[int, Note] | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -67,7 +80,7 @@ class Table:
 
     def _no_such_column(self, name: str) -> InputError:
         header = self.found.header_row
-        second = header and SECOND_HEADER in self.left_out and header + 1
+        second = header and SECOND_HEADER in (self.suspects or {}).values() and header + 1
         sheets = [sheet for sheet in self.found.sheets if sheet != self.found.sheet]
         hints = {"sheets": sheets, "second": second, "guessed": header and not second}
         return InputError("no_such_column", file=self.name, column=name, columns=self.columns, **hints)
@@ -76,12 +89,21 @@ class Table:
         """The facts by which a message points to a row."""
         return {"row": int(self.rows[position]), "file": self.name}
 
+    def refuse_ragged(self, names: Iterable[str]) -> None:
+        """Refuses a ragged line that reaches one of these columns, since its cells may be out of place."""
+        wanted = set(names)
+        for line, found, width, filled in self.ragged:
+            if not wanted.isdisjoint(filled):
+                facts = {"line": line, "found": found, "wanted": width, "several": found != 1}
+                raise InputError("ragged_line", file=self.name, **facts)
+
     def only(self, names: Iterable[str]) -> Self:
         wanted = set(map(self.find, names))
         return replace(self, columns={name: self.columns[name] for name in self.columns if name in wanted})
 
-    def take(self, keep: Mask) -> Self:
-        if keep.all():
+    def take(self, keep: NDArray[Any]) -> Self:
+        """The rows of a mask, or at these positions."""
+        if keep.dtype == bool and keep.all():
             return self
         columns = {name: column.take(keep) for name, column in self.columns.items()}
         return replace(self, columns=columns, rows=self.rows[keep])
@@ -116,9 +138,10 @@ def make_table(
     return Table(name, named, rows, found, repeated)
 
 
-def find_header(head: Sequence[Sequence[object]], chosen: int | None, name: str) -> int:
-    """The header's row number: the first row with about as many different cells as any. A title has
-    fewer cells, and responses repeat themselves."""
+def find_header(head: Sequence[Sequence[object]], recipe: Recipe, name: str) -> tuple[int, list[str]]:
+    """The number of the last row before the data, and the columns' names."""
+    if recipe.no_header:
+        return recipe.header_row or 0, [f"V{at + 1}" for at in range(max(map(len, head), default=0))]
     variety = []
     for row in head:
         different = len({cells.trim(cell) for cell in row} - {""})
@@ -126,14 +149,18 @@ def find_header(head: Sequence[Sequence[object]], chosen: int | None, name: str)
         variety.append(different + unnamed_index)
     if not any(variety):
         raise InputError("empty_file", file=name)
-    if chosen is None:
-        first = next(at for at, count in enumerate(variety) if count >= 0.75 * max(variety))
-        # Over a narrow table, a title can be nearly as wide as the header.
-        wider = next((at for at in range(first, len(head)) if variety[at] > variety[first]), first)
-        return 1 + (wider if wider > first and _heads_the_rest(head[first:], wider - first) else first)
+    chosen = recipe.header_row or _likely_header(head, variety) + 1
     if chosen > len(head) or not variety[chosen - 1]:
         raise InputError("empty_header", row=chosen, file=name)
-    return chosen
+    return chosen, list(map(cells.trim, head[chosen - 1]))
+
+
+def _likely_header(head: Sequence[Sequence[object]], variety: Sequence[int]) -> int:
+    """The first row with about as many different cells as any: a title has fewer, and responses repeat."""
+    first = next(at for at, count in enumerate(variety) if count >= 0.75 * max(variety))
+    # Over a narrow table, a title can be nearly as wide as the header.
+    wider = next((at for at in range(first, len(head)) if variety[at] > variety[first]), first)
+    return wider if wider > first and _heads_the_rest(head[first:], wider - first) else first
 
 
 def _heads_the_rest(rows: Sequence[Sequence[object]], at: int) -> bool:

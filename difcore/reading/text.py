@@ -6,10 +6,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import accumulate, islice
+from dataclasses import replace
+from itertools import islice
+from statistics import median
 from typing import Any
 
+import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -20,46 +22,48 @@ from difcore.reading import cells, limits
 from difcore.reading.column import Column, from_arrow
 from difcore.reading.recipe import Recipe
 from difcore.reading.source import Source
-from difcore.reading.table import HEAD, Found, Table, find_header, make_table
-from difcore.reading.tidy import SUMMARY
+from difcore.reading.table import HEAD, Found, Ragged, Table, find_header, make_table
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
+_RECOGNIZED = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 _BLOCK = 1 << 21
-_CHARACTER, _CODED = pa.binary(1), pa.dictionary(pa.int32(), pa.string())
+_CHARACTER, _NUMBER, _CODED = pa.binary(1), pa.int32(), pa.dictionary(pa.int32(), pa.string())
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
-@dataclass(frozen=True)
-class _Dialect:
-    encoding: str
-    separator: str
-    quoted: bool
-    skip: int  # the lines before the data
-
-
 def read_separated(source: Source, recipe: Recipe) -> Table:
-    telling, quoted = _telling_blocks(source)
-    text, encoding = _decode(telling, recipe.encoding, source)
-    start = text[:_BLOCK]
-    del telling, text
-    separator = _separator(start, recipe)
-    head, ends = _head(start, separator, max(HEAD, (recipe.header_row or 0) + 1), source)
-    header_row = find_header(head, recipe.header_row, source.name)
-    header = _fit(head[header_row - 1], head[header_row:])
+    data, encoding = _as_utf8(source, recipe)
+    separator = _separator(data, recipe)
+    if separator == " " and _is_aligned(data):
+        data = _single_spaced(data)
+    head, ends = _head(data, separator, max(HEAD, (recipe.header_row or 0) + 1), source)
+    header_row, header = find_header(head, recipe, source.name)
+    skip = [0, *ends][header_row]
+    header = _fit(header, head[header_row:], as_from_r=separator in " \t" or data.startswith(b'"'))
     limits.check(len(header), limits.COLUMNS, "columns", file=source.name)
-    dialect = _Dialect(encoding, separator, quoted, ends[header_row - 1])
     body = [row for row in head[header_row:] if len(row) == len(header)]
-    arrays, rows = _parse(
-        source, dialect, [_quickest_type([row[at] for row in body]) for at in range(len(header))]
-    )
-    return make_table(source.name, header, _columns(arrays), rows, Found(encoding, separator, header_row))
+    types = [
+        _quickest_type([row[at] for row in body], name in recipe.long[-3:-2])
+        for at, name in enumerate(header)
+    ]
+    try:
+        arrays, skipped = _parse(data, skip, separator, types)
+    except pa.ArrowInvalid as error:
+        kind = "wrong_encoding" if "UTF8" in str(error) else "no_readable_rows"
+        raise InputError(kind, file=source.name, encoding=encoding) from error
+    del data
+    rows = np.arange(skip + 1, skip + 1 + len(arrays[0]) + len(skipped))
+    if skipped:
+        rows = np.delete(rows, [row.number - skip - 1 for row in skipped])
+    table = make_table(source.name, header, _columns(arrays), rows, Found(encoding, separator, header_row))
+    names = list(map(cells.label, header))
+    return replace(table, ragged=tuple(_ragged(row, separator, names) for row in skipped))
 
 
 def read_fixed_width(source: Source, recipe: Recipe) -> Table:
-    with source.open() as file:
-        text, encoding = _decode(file.read(), recipe.encoding, source)
+    data, encoding = _as_utf8(source, recipe)
     skipped = recipe.header_row or 0
-    lines = pa.array(_LINE_END.split(text)[skipped:], pa.large_string())
+    lines = pa.array(_LINE_END.split(data.decode(errors="replace"))[skipped:], pa.large_string())
     rows = np.arange(len(lines)) + skipped + 1
     end = max(start + width - 1 for _, start, width in recipe.layout)
     lengths = np.asarray(pc.utf8_length(lines))
@@ -75,56 +79,64 @@ def read_fixed_width(source: Source, recipe: Recipe) -> Table:
     return make_table(source.name, [name for name, _, _ in recipe.layout], columns, rows, Found(encoding))
 
 
-def _telling_blocks(source: Source) -> tuple[bytes, bool]:
-    """The file's start and all of it that is not plain ASCII, and whether it has a quotation mark.
-    Decoding the rest would tell nothing, and hold a large file in memory several times over."""
-    blocks: list[bytes] = []
-    quoted = False
-    with source.open() as file:
-        while block := file.read(_BLOCK) + file.readline():
-            quoted = quoted or b'"' in block
-            if not blocks or not block.isascii() or b"\0" in block:
-                blocks.append(block)
-    return b"".join(blocks), quoted
+def encoding_of(data: bytes) -> str:
+    blocks = (data[at : at + _BLOCK] for at in range(0, len(data), _BLOCK))
+    telling = next((block for block in blocks if not block.isascii()), b"")
+    return (
+        chardet.detect(telling, max_bytes=_BLOCK, include_encodings=_RECOGNIZED)["encoding"] or ""
+    ).lower()
 
 
-def _decode(data: bytes, encoding: str | None, source: Source) -> tuple[str, str]:
-    if encoding is None:
-        from bs4 import UnicodeDammit
-
-        decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
-        text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
-    else:
-        try:
-            text = data.decode(encoding).removeprefix("\ufeff")
-        except (LookupError, UnicodeError) as error:
-            raise InputError("wrong_encoding", file=source.name, encoding=encoding) from error
-    if "\0" in text:
+def _as_utf8(source: Source, recipe: Recipe) -> tuple[bytes, str]:
+    data = source.read()
+    if not (encoding := recipe.encoding or encoding_of(data)):
         raise InputError("not_text", file=source.name)
-    return text, encoding
+    try:
+        if recipe.encoding or encoding != "utf-8":
+            data = data.decode(encoding).removeprefix("\ufeff").encode()
+    except (LookupError, UnicodeError) as error:
+        raise InputError("wrong_encoding", file=source.name, encoding=encoding) from error
+    if b"\0" in data[:_BLOCK]:
+        raise InputError("not_text", file=source.name)
+    return data, encoding
 
 
-def _separator(start: str, recipe: Recipe) -> str:
+def _separator(data: bytes, recipe: Recipe) -> str:
     if recipe.separator is not None:
         separator = SEPARATORS.get(recipe.separator, recipe.separator).replace("\\t", "\t")
         if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
             raise InputError("bad_separator", separator=recipe.separator, names=SEPARATORS)
         return separator
-    from clevercsv.detect import Detector
-
-    skipped = (recipe.header_row or 1) - 1
-    lines = [
-        line[:20_000] for line in _LINE_END.split(start, skipped + HEAD)[skipped : skipped + HEAD] if line
-    ]
-    # Detection is slow, and a few lines of a wide file are enough.
-    sample = [line for line, end in zip(lines, accumulate(map(len, lines)), strict=True) if end <= 60_000]
-    dialect = Detector().detect("\n".join(sample), delimiters=list(",;\t|"))
-    return (dialect and dialect.delimiter) or ","  # a single column has none
+    with suppress(csv.Error):  # a single column has none
+        return csv.Sniffer().sniff(_table_lines(data, recipe), "".join(SEPARATORS.values())).delimiter
+    return ","
 
 
-def _head(start: str, separator: str, count: int, source: Source) -> tuple[list[list[str]], list[int]]:
+def _table_lines(data: bytes, recipe: Recipe) -> str:
+    """The first lines without quoted text, titles and short rows, all of which mislead the sniffer."""
+    lines = re.sub(rb""""[^"]*"|'""", b"x", data[: _BLOCK // 8]).splitlines()[(recipe.header_row or 1) - 1 :]
+    marks = [len(re.findall(rb"[,;\t|]", line)) for line in lines[:200]]
+    fewest = 0.4 * median(marks or [0])
+    return b"\n".join(line for line, own in zip(lines, marks, strict=False) if own >= fewest).decode(
+        "latin-1"
+    )
+
+
+def _is_aligned(data: bytes) -> bool:
+    """Whether runs of spaces line the columns up. Otherwise two spaces enclose an empty cell."""
+    lines = [line for line in data[:_BLOCK].splitlines()[:HEAD] if line.strip()]
+    as_runs, one_by_one = ([len(line.split(mark)) for line in lines] for mark in (None, b" "))
+    return as_runs != one_by_one and len(set(as_runs)) <= len(set(one_by_one))
+
+
+def _single_spaced(data: bytes) -> bytes:
+    return b"\n".join(b" ".join(line.split()) for line in data.splitlines())
+
+
+def _head(data: bytes, separator: str, count: int, source: Source) -> tuple[list[list[str]], list[int]]:
     """The first rows, and the line on which each ends."""
-    reader = csv.reader(io.StringIO(start, newline=""), delimiter=separator)
+    lines = io.TextIOWrapper(io.BytesIO(data), "utf-8", errors="replace", newline="")
+    reader = csv.reader(lines, delimiter=separator)
     try:
         rows = [(row, reader.line_num) for row in islice(reader, count)]
     except csv.Error as error:
@@ -132,74 +144,65 @@ def _head(start: str, separator: str, count: int, source: Source) -> tuple[list[
     return [row for row, _ in rows], [line for _, line in rows]
 
 
-def _fit(header: list[str], body: list[list[str]]) -> list[str]:
-    """The header at the data's width, where the two differ only in separators at the ends of lines."""
+def _fit(header: list[str], body: list[list[str]], *, as_from_r: bool) -> list[str]:
+    """The header at the data's width, where they differ by separators at the lines' ends, or by row names."""
     body = [row for row in body if any(map(cells.trim, row))]
     width = Counter(map(len, body)).most_common(1)[0][0] if body else len(header)
     spare = [*header[width:], *(cell for row in body if len(row) == width for cell in row[len(header) :])]
-    return header if any(map(cells.trim, spare)) else (header + [""] * width)[:width]
+    if not any(map(cells.trim, spare)):
+        return (header + [""] * width)[:width]
+    row_names = as_from_r and width == len(header) + 1 and len({row[0] for row in body}) == len(body)
+    return ["", *header] if row_names else header
 
 
-def _quickest_type(first_cells: list[str]) -> Any:
+def _quickest_type(first_cells: list[str], is_long_id: bool) -> Any:
     """Single characters parse twice as fast as text, in a quarter of the memory. Ids seldom recur within
     a block, so coding them block by block would be work done twice."""
+    if is_long_id and all(
+        cell.isdecimal() and len(cell) < 10 and cell == str(int(cell)) for cell in first_cells
+    ):
+        return _NUMBER
     if all(len(cell.encode()) <= 1 for cell in first_cells):
         return _CHARACTER
     return pa.string() if len(set(first_cells)) == len(first_cells) else _CODED
 
 
-def _parse(source: Source, dialect: _Dialect, types: list[Any]) -> tuple[list[Any], Any]:
-    """Each column's chunks, and the rows' line numbers."""
-    ragged: list[Any] = []
-    with suppress(pa.ArrowInvalid):
-        table = _read_csv(source, dialect, types, ragged, threads=True)
-        if not ragged:
-            return table.columns, np.arange(table.num_rows) + dialect.skip + 1
-    roomy = [_CODED if own == _CHARACTER else own for own in types]
-    if not ragged and roomy != types:
-        return _parse(source, dialect, roomy)
-    ragged.clear()
-    try:
-        # Only a single thread knows line numbers.
-        table = _read_csv(source, dialect, roomy, ragged, threads=False)
-    except pa.ArrowInvalid as error:
-        if not ragged:
-            raise InputError("no_readable_rows", file=source.name) from error
-        facts = {"line": ragged[-1].number, "file": source.name, "wanted": len(types)}
-        found = ragged[-1].actual_columns
-        raise InputError("ragged_line", **facts, found=found, several=found != 1) from error
-    lines = np.arange(table.num_rows + len(ragged)) + dialect.skip + 1
-    return table.columns, np.delete(lines, [row.number - dialect.skip - 1 for row in ragged])
+def _parse(data: bytes, skip: int, separator: str, types: list[Any], threads: bool = True) -> tuple[Any, Any]:
+    """Each column's chunks, and the rows of another width."""
+    skipped: list[Any] = []
 
-
-def _read_csv(source: Source, dialect: _Dialect, types: list[Any], ragged: list[Any], threads: bool) -> Any:
-    """Adds the rows of another width to `ragged`, and stops at the first that holds data."""
-
-    def on_ragged(row: Any) -> str:
-        ragged.append(row)
-        text = cells.trim(row.text.replace(dialect.separator, " ").replace('"', ""))
-        return "error" if text and not SUMMARY.match(text) else "skip"
+    def set_aside(row: Any) -> str:
+        skipped.append(row)
+        return "skip"
 
     named = {str(at): own for at, own in enumerate(types)}
     reading = pyarrow.csv.ReadOptions(
         use_threads=threads,
         block_size=max(_BLOCK, len(types) << 13),
-        skip_rows=dialect.skip,
+        skip_rows=skip,
         column_names=list(named),
-        encoding=dialect.encoding,
     )
     parsing = pyarrow.csv.ParseOptions(
-        delimiter=dialect.separator,
-        newlines_in_values=dialect.quoted,
+        delimiter=separator,
+        newlines_in_values=b'"' in data,
         ignore_empty_lines=False,
-        invalid_row_handler=on_ragged,
+        invalid_row_handler=set_aside,
     )
+    converting = pyarrow.csv.ConvertOptions(column_types=named, null_values=[""])
     try:
-        with source.open() as file:
-            converting = pyarrow.csv.ConvertOptions(column_types=named, null_values=[""])
-            return pyarrow.csv.read_csv(file, reading, parsing, converting)
-    except UnicodeError as error:
-        raise InputError("wrong_encoding", file=source.name, encoding=dialect.encoding) from error
+        arrays = pyarrow.csv.read_csv(pa.BufferReader(data), reading, parsing, converting).columns
+    except pa.ArrowInvalid:
+        if (roomy := [_CODED if own in (_CHARACTER, _NUMBER) else own for own in types]) == types:
+            raise
+        return _parse(data, skip, separator, roomy)
+    # Only a single thread knows line numbers.
+    return _parse(data, skip, separator, types, threads=False) if skipped and threads else (arrays, skipped)
+
+
+def _ragged(row: Any, separator: str, names: list[str]) -> Ragged:
+    texts = map(cells.trim, next(csv.reader([row.text[:100_000]], delimiter=separator), []))
+    filled = {name: text for name, text in zip(names, texts, strict=False) if text}
+    return Ragged(row.number, row.actual_columns, len(names), filled)
 
 
 def _columns(arrays: list[Any]) -> Iterator[Column]:
@@ -217,7 +220,7 @@ def refuse_swallowed_rows(table: Table) -> None:
     whole_row = rf"[\r\n]([^\r\n{separator}]*{separator}){{{min(len(table.columns) - 1, 100)}}}"
     several = rf"[\r\n][^\r\n]*{separator}"
     for name, column in table.columns.items():
-        if not pc.any(pc.match_substring_regex(column.values, several)).as_py():
+        if column.is_numeric or not pc.any(pc.match_substring_regex(column.values, several)).as_py():
             continue
         swallowed = np.asarray(pc.match_substring_regex(column.values, whole_row)) | np.asarray(
             pc.equal(pc.count_substring(column.values, table.found.separator), len(table.columns) - 1)

@@ -13,7 +13,7 @@ from difcore.stats.climbing import climb
 from difcore.stats.counts import FOCAL, REFERENCE
 from difcore.stats.graded import GUESSING, INTERCEPTS, LOG_SLOPE, NODES, SHIFT, Point, Posterior
 from difcore.stats.sample import Sample
-from difcore.stats.subsample import subsample
+from difcore.stats.subsample import item_order, subsample
 from difcore.stats.threads import one_blas_thread
 
 FEWEST_ITEMS = 3
@@ -97,18 +97,11 @@ class AbilityModel:
 def ability_model(sample: Sample, batch: int, eligible: Bools) -> AbilityModel | None:
     """None where the fit fails. Only `eligible` items can be among those that set the groups' scale."""
     form = sample.everyone or sample.forms[0]
-    groups = [np.flatnonzero(form.group == group) for group in (REFERENCE, FOCAL)]
-    parts = [
-        subsample(
-            form.scores[batch].take(rows, axis=1),
-            sample.items,
-            None if form.weights is None else form.weights[rows],
-        )
-        for rows in groups
-    ]
+    order = item_order(form.scores[batch], sample.items)
+    parts = subsample(form.scores[batch], form.group, order, form.weights)
     scores, weights = np.hstack([own for own, _ in parts]), [own for _, own in parts]
     values = [np.flatnonzero(np.bincount(row + 1)[1:]) for row in scores]
-    used = np.array([item for item in np.argsort(sample.items) if len(values[item]) > 1], dtype=int)
+    used = np.array([item for item in order if len(values[item]) > 1], dtype=int)
     if len(used) < FEWEST_ITEMS or not eligible[used].any():
         return None
     categories = np.stack([_closed_up(scores[item], values[item]) for item in used])

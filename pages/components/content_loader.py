@@ -9,12 +9,14 @@ import streamlit as st
 
 from difcore.reading.source import Source
 from pages.components import state, widgets
+from pages.components.data.file_choices import ENCODINGS
+from pages.components.uploads import uploader
 from pages.review.content.delivery import Delivery, has_content, missing_versions, read_content
 from pages.review.content.merge import Clash, Piece, merge
 from pages.review.content.model import Image
 from pages.review.content.names import group_labels, version_name
 from pages.review.content.table import template
-from pages.review.errors import DASHBOARD
+from pages.review.errors import DASHBOARD, LABELS
 from pages.review.model import Review, Test
 from pages.text.plain import counted, listed, shortened
 
@@ -24,15 +26,9 @@ def item_content(test: Test) -> None:
         "Item content: the text and images that reviewers see", key=state.key("content", test.id)
     ):
         _coverage(test)
-        # A new key empties the uploader, so that the next files come alone.
-        key = state.key("content files", test.id, str(st.session_state.get("content loads", 0)))
-        st.file_uploader(
-            "Tables (Excel, CSV) and images named after the items, such as Q7.png or Q7\\_French.png",
-            accept_multiple_files=True,
-            key=key,
-            on_change=_load,
-            args=[test, key],
-        )
+        label = "Tables, and images named after the items, such as Q7.png or Q7\\_French.png"
+        encoding = state.key("content encoding")
+        uploader(label, partial(_load, test, encoding), several=True)
         if last := st.session_state.get(_result_key(test)):
             _result(test, *last)
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -50,6 +46,16 @@ def item_content(test: Test) -> None:
             sheets = state.at_click(lambda review: {"Item content": template(review.test(test.id), group)})
             widgets.downloads(sheets, test.name, "item content")
             st.space("stretch")
+            help = "Choose one before you upload a CSV file whose letters came out wrong."
+            st.selectbox(
+                LABELS["encoding"],
+                ENCODINGS,
+                None,
+                placeholder="Automatic",
+                help=help,
+                key=encoding,
+                width=170,
+            )
             if test.content:
                 _removal(test)
 
@@ -72,10 +78,8 @@ def _result_key(test: Test) -> str:
     return state.key("content result", test.id)
 
 
-def _load(test: Test, key: str) -> None:
-    files = [Source(file.name, file.getvalue()) for file in st.session_state[key]]
-    st.session_state["content loads"] = st.session_state.get("content loads", 0) + 1
-    _add(test, read_content(test, files), overwrite=False)
+def _load(test: Test, encoding: str, *files: Source) -> None:
+    _add(test, read_content(test, files, st.session_state.get(encoding)), overwrite=False)
 
 
 def _add(test: Test, delivery: Delivery, *, overwrite: bool) -> None:

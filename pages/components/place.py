@@ -16,7 +16,8 @@ class Place:
     """Reviews, comparisons and items go by their ids.
 
     `meeting` is the item on the projector, and `slide` the comparison shown of it. `study` finds the
-    Simulation page's choices and results. The fields from `name` on filter and sort the items; `sort` is a
+    Simulation page's choices and results, and `upload` the Data page's form.
+    The fields from `name` on filter and sort the items; `sort` is a
     column's title, after a "-" if it runs downwards.
     """
 
@@ -27,6 +28,7 @@ class Place:
     meeting: str = ""
     slide: str = ""
     study: str = ""
+    upload: str = ""
     name: str = ""
     verdicts: tuple[str, ...] = ()
     classes: tuple[str, ...] = ()

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from pages.components import state, widgets
+from pages.components.uploads import uploader
 from pages.review import library
 from pages.review.database import SUFFIX
 from pages.review.errors import DASHBOARD
@@ -40,15 +41,8 @@ def recent() -> None:
                 with _row(listing):
                     _restore_or_erase(listing)
     with st.expander("Open a review file"):
-        key = state.key("review file")
-
-        def take() -> None:
-            if file := st.session_state[key]:
-                state.import_file(file.name, file.getvalue())
-
         label = "A review or a reviewer's copy. Your changes go to a copy of your own."
-        st.file_uploader(label, type=SUFFIX, key=key, on_change=state.at_control(key, take))
-        state.show_refusal(key)
+        uploader(label, lambda file: state.import_file(file.name, file.read()), type=SUFFIX)
 
 
 def controls(review: Review) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import html
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
@@ -11,7 +10,7 @@ import streamlit as st
 
 from pages.components import state
 from pages.components.place import case_id
-from pages.text.plain import counted, file_name, told_apart
+from pages.text.plain import counted, file_name, html_safe, told_apart
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,7 +23,7 @@ T = TypeVar("T")
 
 def say(text: str, look: Literal["lead", "plain", "aside", "caution"] = "plain") -> None:
     if text:
-        st.html(f'<p class="{look}">{html.escape(text)}</p>')
+        st.html(f'<p class="{look}">{html_safe(text)}</p>')
 
 
 def heading(title: str) -> Case:

@@ -17,10 +17,12 @@ from pages.review.content.model import Image, Version, version_key
 from pages.review.content.names import version_name
 from pages.review.model import Test
 from pages.text import colors
+from pages.text.plain import unturned
 
 TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).with_name("templates")),
     autoescape=True,
+    finalize=lambda value: unturned(value) if type(value) is str else value,
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,

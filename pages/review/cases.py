@@ -1,7 +1,7 @@
 """A review's results: each comparison of each test, analysed once and then remembered."""
 
 import threading
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
@@ -90,8 +90,9 @@ def case_of(review: Review, key: tuple[str, Pair]) -> Case:
 
 def verdict_changes(before: Review, after: Review) -> tuple[VerdictChange, ...] | None:
     """The verdicts that differ in the comparisons that both hold; None if none was analysed anew."""
-    earlier = {case.key: case.comparison for case in cases(before)}
-    redone = [case for case in cases(after) if earlier.get(case.key, case.comparison) is not case.comparison]
+    then, now = cases(before), cases(after)
+    earlier = {case.key: own.comparison for case in now if (own := _forerunner(case, then, now))}
+    redone = [case for case in now if earlier.get(case.key, case.comparison) is not case.comparison]
     changes = []
     for case in redone:
         old, new = (
@@ -104,6 +105,16 @@ def verdict_changes(before: Review, after: Review) -> tuple[VerdictChange, ...] 
             if old.get(item) != new.get(item)
         ]
     return tuple(changes) if redone else None
+
+
+def _forerunner(case: Case, then: Sequence[Case], now: Sequence[Case]) -> Case | None:
+    """The same comparison before a change. New data may give its groups other codes."""
+    old, new = ([each for each in own if each.test.id == case.test.id] for own in (then, now))
+    same = [each for each in old if each.key == case.key]
+    if not old or old[0].test.responses is case.test.responses:
+        return next(iter(same), None)
+    named = [each for each in old if {*each.names} == {*case.names}]
+    return next(iter([*named, *same]), old[0] if len(old) == len(new) == 1 else None)
 
 
 def reviewers_copy(review: Review) -> Review:

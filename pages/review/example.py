@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from difcore.notes import Note
 from difcore.responses import OMITTED, Choices, Grouping, Responses
@@ -41,6 +42,15 @@ def example_review() -> Review:
         item: _content(item, row, key) for (item, row), key in zip(items.items(), keys.tolist(), strict=True)
     }
     return Review("Example: a simulated mathematics test", (replace(test, content=content),))
+
+
+def example_csv() -> str:
+    """The example's scores, as a response file holds them."""
+    responses = example_review().tests[0].responses
+    assert responses is not None
+    groups = {name: np.take(own.labels, own.codes) for name, own in responses.groupings.items()}
+    scores = dict(zip(responses.items, responses.scores.clip(0), strict=True))
+    return pd.DataFrame(groups | scores).to_csv(index=False)
 
 
 def simulated_review(study: Study) -> Review:

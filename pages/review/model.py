@@ -1,5 +1,6 @@
 """The review: the app's whole state, as one value. Each change returns a new one."""
 
+import re
 import uuid
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
@@ -16,6 +17,12 @@ from pages.review.decisions import CAUSES, Decision, Event, Expectation, Grounds
 from pages.review.errors import ReviewError
 
 ItemKey = tuple[str, str]  # a test's id and an item's name
+_CODE = re.compile(r"[\W\d_]*|y|n|yes|no|true|false|oui|non|ja|nein|nee|s[íi]|other", re.IGNORECASE)
+
+
+def needs_name(label: str) -> bool:
+    """Whether a group's label says nothing without its column's name."""
+    return bool(_CODE.fullmatch(label))
 
 
 @dataclass(frozen=True)
@@ -68,8 +75,8 @@ class Test:
         return cls(uuid.uuid4().hex, name, Dataset.of(responses, source, recipe), plan, responses)
 
     def group_name(self, column: str, label: str) -> str:
-        """A group's readable name. A bare code such as 1 gets its column's name too."""
-        plain = label if any(character.isalpha() for character in label) else f"{column}={label}"
+        """A group's readable name. A bare code such as 1 or No gets its column's name too."""
+        plain = f"{column}={label}" if needs_name(label) else label
         return self.group_names.get(column, {}).get(label) or plain
 
 

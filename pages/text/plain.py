@@ -12,15 +12,24 @@ from os.path import commonprefix
 REWRITTEN = re.compile(r"(?<=:)(?=\S)|(?<=www)(?=\.)|(?<=@)(?=\w)|(?<=[-<>~])(?=[->=])", re.IGNORECASE)
 
 
+def unturned(text: str) -> str:
+    """The text without direction overrides, one of which would turn the rest of a sentence round."""
+    return text.replace("\N{RIGHT-TO-LEFT OVERRIDE}", "").replace("\N{LEFT-TO-RIGHT OVERRIDE}", "")
+
+
+def html_safe(text: str) -> str:
+    return html.escape(unturned(text))
+
+
 def markdown_safe(text: str) -> str:
     """The text escaped for labels, headings and messages, all of which render Markdown."""
-    joined = REWRITTEN.sub("\N{WORD JOINER}", " ".join(text.split()))
+    joined = REWRITTEN.sub("\N{WORD JOINER}", " ".join(unturned(text).split()))
     return re.sub(r"^\d+(?=[.)])|(?=[\\`*_\[\]<>&$~|#])|^(?=[-+])", r"\g<0>\\", joined)
 
 
 def plotly_safe(text: str, longest: int = 200) -> str:
     """The text escaped for titles, ticks and hover text, all of which read HTML tags."""
-    return html.escape(shortened(text, longest), quote=False)
+    return html.escape(shortened(unturned(text), longest), quote=False)
 
 
 def file_name(*parts: str, suffix: str) -> str:
@@ -47,7 +56,7 @@ def told_apart(names: Iterable[str], longest: int) -> dict[str, str]:
         kept = set(sorted(range(len(name)), key=distance.__getitem__)[: longest - len(own)] + own)
         short[name] = re.sub("…+", "…", "".join(each if at in kept else "…" for at, each in enumerate(name)))
     uses = Counter(short.values())
-    return {name: cut if uses[cut] == 1 else name for name, cut in short.items()}
+    return {name: unturned(cut if uses[cut] == 1 else name) for name, cut in short.items()}
 
 
 def counted(number: int, noun: str) -> str:

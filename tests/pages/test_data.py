@@ -16,14 +16,16 @@ def frame():
         sex=["F", "M"] * 600,
         site=np.repeat(["north", "south", "west"], 400),
         age=rng.integers(10, 90, 1200),
-        weight=rng.uniform(1, 2, 1200),
+        w=rng.uniform(1, 2, 1200),
     )
 
 
-def upload(app, content, name="test.csv", at=0):
-    data = content.to_csv(index=False) if isinstance(content, pd.DataFrame) else content
-    file, uploader = (name, data.encode(), "text/csv"), app.file_uploader[at]
-    uploader.set_value([file] if uploader.accept_multiple_files else file).run()
+def upload(app, content, name="test.csv", **more):
+    """`more` are further files, by their names' stems."""
+    contents = {name: content, **{f"{stem}.csv": own for stem, own in more.items()}}
+    texts = {name: own if isinstance(own, str) else own.to_csv(index=False) for name, own in contents.items()}
+    files = [(name, text.encode(), "text/csv") for name, text in texts.items()]
+    app.file_uploader[0].set_value(files if app.file_uploader[0].accept_multiple_files else files[0]).run()
     assert not app.exception
     return app
 
@@ -55,11 +57,13 @@ def test_the_plain_case(frame):
     assert "Boys (reference)" in text_of(app)
 
 
-def test_likely_weights_are_pointed_out_but_not_applied(frame):
-    assert "may hold sampling weights" not in text_of(upload(open_page("data"), frame.drop(columns="weight")))
-    app = upload(open_page("data"), frame.rename(columns={"weight": "TOTWGT"}))
-    assert "TOTWGT may hold sampling weights" in text_of(app)
-    assert not analyze(app).source.weighted
+@pytest.mark.parametrize("answer", ["TOTWGT", ""])
+def test_likely_weights_must_be_answered_for(frame, answer):
+    app = upload(open_page("data"), frame.rename(columns={"w": "TOTWGT"}))
+    enter(app, "selectbox", "Reference group", "F")
+    assert widget(app.button, "Analyze").disabled
+    enter(app, "selectbox", "Sampling weights", answer)
+    assert analyze(app).source.weighted == bool(answer)
 
 
 def test_no_name_reaches_the_review_file(frame, reviews_folder):
@@ -100,16 +104,16 @@ def test_a_typed_key_and_a_missing_code(frame):
 
 
 def test_odd_scores_wait_for_a_word(frame):
-    app = upload(open_page("data"), frame.assign(Q1=2 * frame.Q1))
+    app = upload(open_page("data"), frame.assign(Q1=2 * frame.Q1 + frame.Q2 * frame.Q1))
     enter(app, "selectbox", "Reference group", "F")
     assert widget(app.button, "Analyze").disabled
     enter(app, "checkbox", "They are scores as they stand", True)
-    assert analyze(app).responses.ranges[0] == 2
+    assert analyze(app).responses.ranges[0] == 3
 
 
 def test_merging_cutting_weights_and_rows(frame):
     app = upload(open_page("data"), frame)
-    enter(app, "selectbox", "Sampling weights", "weight")
+    enter(app, "selectbox", "Sampling weights", "w")
     enter(app, "multiselect", "Items to keep out of the matching score", ["Q2"])
     enter(app, "selectbox", "Group column", "site")
     enter(app, "multiselect", "Merge values of site", ["south", "west"])
@@ -126,13 +130,13 @@ def test_merging_cutting_weights_and_rows(frame):
 def test_replacing_data_keeps_the_choices_and_lists_the_changes(frame):
     app = upload(open_page("data"), frame)
     enter(app, "multiselect", "Items", list(frame.columns[:11]))
-    enter(app, "selectbox", "Sampling weights", "weight")
+    enter(app, "selectbox", "Sampling weights", "w")
     enter(app, "text_input", markdown_safe('Name for "M"'), "Boys")
     before = analyze(app)
     press(app, "Replace data")
     corrected = frame.assign(Q4=frame.Q4 & ((frame.sex == "F") | (frame.index % 4 == 1)))
-    upload(app, corrected.drop(columns="weight"))
-    assert "Used for the earlier data, but not now: weight." in text_of(app)
+    upload(app, corrected.drop(columns="w"))
+    assert "Used for the earlier data, but not now: w." in text_of(app)
     press(app, "Replace data")
     (after,) = app.session_state.review.tests
     assert (after.id, after.source.items, after.plan) == (before.id, before.source.items, before.plan)
@@ -143,7 +147,7 @@ def test_a_failed_load_leaves_the_review_as_it_was(frame):
     app = upload(open_page("data"), frame)
     before = analyze(app)
     press(app, "Replace data")
-    upload(app, "sex,Q1,Q2\nF,1,0\nM,1\nF,0,0\n")
+    upload(app, "sex,Q1,Q2\nF,1,0\nM,1\nM,0,0\n")
     assert "Line 3 of test.csv has 2 cells" in text_of(app)
     press(app, "Cancel")
     assert app.session_state.review.tests[0].source == before.source
@@ -201,7 +205,7 @@ def test_stray_group_codes_are_not_compared(frame):
 def test_reading_again_says_why_it_needs_the_file(frame):
     app = upload(open_page("data"), frame)
     analyze(app)
-    del app.session_state["upload"]  # as a refresh does
+    del app.session_state["kept_files"]  # as a refresh does
     press(app.run(), "Change how it is read")
     assert "Upload test.csv again" in text_of(app)
     enter(upload(app, frame), "multiselect", "Items", list(frame.columns[:11]))
@@ -223,3 +227,69 @@ def test_a_far_out_value_in_the_outside_score_is_asked_about(frame, meaning, exa
     enter(app, "number_input", "Reliability of that score", 0.9)
     enter(app, "radio", '"999", 20 times in age, means', meaning)
     assert analyze(app).source.examinees == examinees
+
+
+def test_new_group_codes_get_no_old_names_and_the_changes_are_listed(frame):
+    app = upload(open_page("data"), frame.assign(sex=[1, 2] * 600))
+    enter(app, "text_input", markdown_safe('Name for "1"'), "Girls")
+    analyze(app, "1")
+    press(app, "Replace data")
+    upload(app, frame.assign(sex=[0, 1] * 600, Q4=frame.Q4 & (frame.index % 4 != 1)))
+    assert widget(app.text_input, markdown_safe('Name for "1"')).value == ""
+    assert widget(app.selectbox, "Reference group").value is None
+    analyze(app, "0", "Replace data")
+    assert "Q4 sex=0 and sex=1 Clear Flagged" in text_of(app)
+
+
+def test_a_key_among_the_files_outlasts_another_file(frame):
+    items = list(frame.columns[:12])
+    answers = frame[items].replace({1: "B", 0: "C"})
+    app = upload(open_page("data"), answers[:600], "en.csv", key=pd.DataFrame({"item": items, "key": "B"}))
+    upload(app, answers[600:], "fr.csv")
+    assert np.array_equal(analyze(app, "en").responses.scores, frame[items].T)
+
+
+def test_groups_from_a_second_file_leave_no_id_in_the_review(frame, reviews_folder):
+    app = upload(open_page("data"), frame.drop(columns="sex"), roster=frame[["name", "sex"]][:2:-1])
+    assert '3, such as "Pupil 0"' in text_of(app)
+    assert analyze(app).source.examinees == 1197
+    assert not any(b"Pupil" in path.read_bytes() for path in reviews_folder.rglob("*") if path.is_file())
+
+
+@pytest.mark.parametrize(
+    ("answer", "groups"), [("No group: leave those rows out", 2), ("A group of its own", 3)]
+)
+def test_na_in_the_group_column_is_asked_about(frame, answer, groups):
+    app = upload(open_page("data"), frame.assign(sex=frame.sex.mask(frame.index < 50, "NA")))
+    enter(app, "selectbox", "Reference group", "F")
+    assert widget(app.button, "Analyze").disabled
+    enter(app, "radio", '"NA" in sex means', answer)
+    assert len(analyze(app).responses.groupings["sex"].labels) == groups
+
+
+def test_one_group_is_said_and_yes_and_no_get_their_column(frame):
+    assert 'holds fewer than two groups: only "F"' in text_of(
+        upload(open_page("data"), frame.assign(sex="F"))
+    )
+    app = upload(open_page("data"), frame.drop(columns="sex").assign(ELL=["No", "Yes"] * 600))
+    assert analyze(app, "No").group_name("ELL", "Yes") == "ELL=Yes"
+
+
+@pytest.mark.parametrize(
+    ("files", "answers"),
+    [
+        *((name, {}) for name in ("marks", "quiz_average_row", "out_of", "short_rows", "ids_restart")),
+        ("typed_answers typed_key", {}),
+        ("scores_only roster", {}),
+        ("no_header", {}),
+        ("patterns", {"Count column": "freq"}),
+    ],
+)
+def test_reported_files_need_no_editing(files, answers, shared):
+    first, *others = ((shared / "faults" / f"{name}.csv").read_text() for name in files.split())
+    app = upload(open_page("data"), first, **dict(zip(files.split()[1:], others, strict=True)))
+    for label, answer in answers.items():
+        enter(app, "selectbox", label, answer)
+    clean = pd.read_csv(shared / "faults" / "clean.csv").filter(like="Q")
+    scores = analyze(app, "M").responses.scores
+    assert sorted(scores.T.tolist()) == sorted(clean.to_numpy().tolist())

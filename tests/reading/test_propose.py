@@ -5,7 +5,9 @@ import pytest
 from difcore.reading.formats import load
 from difcore.reading.read import draft
 from difcore.reading.recipe import Recipe
-from pages.loading.propose import Shape, propose_columns, propose_key_row, propose_meaning, propose_shape
+from pages.loading.columns import propose_columns
+from pages.loading.files import Shape, propose_key_row, propose_shape
+from pages.loading.meanings import propose_meaning
 
 
 def table(frame):
@@ -76,11 +78,9 @@ def test_a_wide_file_is_not_long_for_the_name_of_one_column(scored):
     assert propose_shape(table(scored.rename(columns={"Q3": "The item about fractions"}))) == Shape()
 
 
-def test_a_long_file_stays_long_with_a_few_repeated_pairs_or_empty_ids(answers):
+def test_a_long_file_stays_long_with_a_few_repeated_pairs(answers):
     long = answers.melt(["id", "language"], var_name="item", value_name="response")
     assert propose_shape(table(pd.concat([long, long[:50]]))).long == ("id", "item", "response")
-    once = long.assign(id=long.id.mask(long.id.duplicated()))
-    assert propose_shape(table(once)).long == ("id", "item", "response")
 
 
 @pytest.mark.parametrize("pattern", ["{}_flag", "flag_{}", "{}Flagged", "{}.revisited"])
@@ -107,3 +107,45 @@ def test_tasks_and_parts_are_items_and_numbered_background_is_not(scored, key):
 def test_scales_named_like_remarks_on_items_are_kept(scored):
     names = tuple(f"{scale}{at}" for scale in ("Conf", "Resp") for at in (1, 2, 3))
     assert propose_columns([table(pd.DataFrame(dict.fromkeys(names, scored.Q1)))]).items == names
+
+
+@pytest.mark.parametrize("by_examinee", [True, False])
+def test_a_long_file_is_known_by_its_cells(by_examinee, scored):
+    long = scored.melt(["id", "language"], var_name="b", value_name="c").rename(columns={"id": "a"})
+    long = long.assign(seconds=np.random.default_rng(1).integers(900, size=len(long)), area=long.b < "Q4")
+    long = long.sort_values("a") if by_examinee else long
+    assert propose_shape(table(long)).long == ("a", "b", "c")
+    restarting = long.assign(a=long.a.str[1:].astype(int) % 200)
+    assert propose_shape(table(restarting)).long == ("language", "a", "b", "c")
+
+
+EXPORTS = {
+    "Microsoft Forms": ("Points - {text}", {"{text}": "answer", "Feedback - {text}": ""}),
+    "ZipGrade": ("Points{at}", {"Stu{at}": "answer", "PriKey{at}": "key", "Mark{at}": "mark"}),
+    "TAO": (
+        "item-{at}-SCORE",
+        {"item-{at}-numAttempts": "tries", "item-{at}-MAXSCORE": 1, "item-{at}-RESPONSE": "answer"},
+    ),
+}
+
+
+@pytest.mark.parametrize("export", EXPORTS)
+def test_exports_with_several_columns_for_each_item(export, answers, scored, key):
+    score, others = EXPORTS[export]
+    columns, expected, rng = {}, [], np.random.default_rng(1)
+    for at, item in enumerate(key, start=1):
+        text = (
+            f"What is {at % 3} + 4, in problem {'abcdefghijkl'[at - 1]}?" if at % 2 else f"Name city {item}"
+        )
+        held = {"answer": answers[item], "key": key[item], "tries": rng.integers(1, 4, 400)}
+        held["mark"] = scored[item].map({0: "X", 1: "C"})
+        columns |= {name.format(at=at, text=text): held.get(what, what) for name, what in others.items()}
+        expected.append(score.format(at=at, text=text))
+        columns[expected[-1]] = 2 * scored[item]
+    assert propose_columns([table(scored[["id", "language"]].assign(**columns))]).items == tuple(expected)
+
+
+def test_a_group_column_with_one_group_is_still_the_one_proposed(scored):
+    assert (
+        propose_columns([table(scored.assign(language="English", room=["a", "b"] * 200))]).group == "language"
+    )

@@ -86,7 +86,7 @@ def test_ratings_count_from_their_lowest(read_text):
 
 
 def test_a_gap_can_be_confirmed_but_a_nine_cannot(read_text):
-    assert read_text("g,Q1\nF,0\nM,2", scored="Q1").scores.tolist() == [[0, 2]]
+    assert read_text("g,Q1\nF,0\nM,1\nM,3", scored="Q1").scores.tolist() == [[0, 1, 3]]
     with pytest.raises(InputError, match="`omitted=9`"):
         read_text("g,Q1\nF,0\nM,1\nM,9", scored="Q1")
 

@@ -19,7 +19,9 @@ from difcore.reading.read import draft
 from difcore.reading.recipe import Recipe, meanings
 from difcore.reading.shapes import arrange
 from difcore.reading.source import Source
-from pages.loading.propose import propose_columns, propose_key_row, propose_meaning, propose_shape
+from pages.loading.columns import propose_columns
+from pages.loading.files import propose_key_row, propose_shape
+from pages.loading.meanings import propose_meaning
 from tests.simulated import read
 
 LONG = {"long": ("id", "item", "x")}
@@ -43,7 +45,7 @@ STRING = {"items": (), "string": "s"}
         ("g,Q1\nF,1\nM,0\nM,9", {}, '"Q1" holds "9" in row 4'),
         ("g,Q1\nF,1\nM,0\nM,-1", {}, '"Q1" holds "-1"'),
         ("g,Q1\nF,1\nM,0\nM,3", {}, "but no 2"),
-        ("g,Q1\nF,1\nM,0.5", {}, "whole numbers"),
+        ("g,Q1\nF,1\nM,0.37\nM,0", {}, '"0.37" in row 3 of test.csv, which fits no even steps'),
         ("g,Q1\nF,A\nM,B", {}, "(`key`)"),
         ("g,Q1\nF,A\nM,9", {"key": {"Q1": "A"}}, "`omitted=9`"),
         ("g,Q1\nF,A\nM,*", {"key": {"Q1": "A"}}, "`omitted='*'`"),

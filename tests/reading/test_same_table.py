@@ -105,11 +105,6 @@ def test_untidiness(kind, scored, check, tmp_path):
     assert "S0" not in notes
 
 
-def test_sums_without_a_word(scored, check):
-    sums = pd.DataFrame([{"language": "English", **scored.iloc[:, 2:].sum()}])
-    assert any("totals" in note for note in check(pd.concat([scored, sums])).notes)
-
-
 def test_long(scored, check, tmp_path):
     long = scored.melt(["id", "language"], var_name="item", value_name="score").assign(seconds=range(4800))
     long.sort_values("id", kind="stable").to_csv(tmp_path / "long.csv", index=False)

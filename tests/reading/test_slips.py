@@ -12,7 +12,7 @@ from difcore.reading.read import draft, find_groups
 from difcore.reading.recipe import Recipe, meanings
 from difcore.reading.side import read_key
 from difcore.reading.source import Source
-from pages.loading.propose import propose_meaning
+from pages.loading.meanings import propose_meaning
 from tests.simulated import left_out, notes_of, read
 
 ITEMS = [f"Q{at}" for at in range(1, 13)]

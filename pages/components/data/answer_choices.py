@@ -1,19 +1,20 @@
 """What the responses mean: the key, the missing codes, and scores that look odd."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from difcore.reading import cells, side
-from difcore.reading.questions import has_stray_zeros
+from difcore.reading.questions import has_stray_zeros, may_be_score
 from difcore.reading.read import Draft
 from difcore.reading.recipe import GAPS, MEANINGS, Recipe, meanings
 from pages.components import widgets
 from pages.components.data import job as jobs
 from pages.components.data.job import Job
-from pages.loading.propose import code_label, propose_meaning
+from pages.loading.meanings import code_label, propose_meaning
 from pages.review.errors import DASHBOARD, LABELS
 from pages.text.plain import counted, listed, markdown_safe
 
@@ -21,7 +22,7 @@ MEANINGS_HELP = (
     "Omitted scores as wrong. Not reached leaves the examinee out. "
     "Not presented, as in rotated booklets, leaves out only that response."
 )
-MOST_CODES = 12
+MOST_CODES, MOST_VALUES = 12, 200
 
 
 def key(job: Job, key_row: str | None, recipe: Recipe, *, needed: bool) -> Recipe:
@@ -30,12 +31,13 @@ def key(job: Job, key_row: str | None, recipe: Recipe, *, needed: bool) -> Recip
     if not before.key:
         sources.remove("As before")
     likely = {
+        "From a file": "key" in job.beside,
         "As before": before.key,
         "Typed": before.key_in_order,
         "A row of the data": before.key_row or key_row,
-        "From a file": needed and not before.items,
     }
-    default = next((name for name, reason in likely.items() if reason), "No key")
+    usual = "From a file" if needed and not before.items else "No key"
+    default = next((name for name, reason in likely.items() if reason), usual)
     source = st.radio(
         LABELS["key"], sources, sources.index(default), horizontal=True, **job.widget("key from", default)
     )
@@ -54,13 +56,31 @@ def key(job: Job, key_row: str | None, recipe: Recipe, *, needed: bool) -> Recip
         return replace(recipe, key_in_order=side.parse_key(typed))
     if source == "From a file":
         label = "The key: the columns item and key, or one row under the items' names"
-        if answers := jobs.side_file(job, label, "key", side.read_key):
+        if answers := jobs.side_file(job, label, "key", side.read_key, recipe):
             return (
                 replace(recipe, key=answers)
                 if isinstance(answers, dict)
                 else replace(recipe, key_in_order=answers)
             )
     return recipe
+
+
+def recode(job: Job, found: Mapping[str, int], recipe: Recipe) -> Recipe:
+    """A table of the values found, in which the user types their scores."""
+    if not st.checkbox(LABELS["recode"], bool(job.before.recode), **job.widget("recode")):
+        return recipe
+    scores = job.entered.setdefault("scores", {value: float(own) for value, own in job.before.recode.items()})
+    shown = list(found)[:MOST_VALUES]
+    frame = pd.DataFrame({"Times": [found[value] for value in shown]}, pd.Index(shown, name="Value"))
+    frame["Score"] = pd.Series(scores, dtype=float)
+    job.editor("scores", frame, "Score", scores.__setitem__, row_height=28, width=360, placeholder="")
+    widgets.say("Type a score beside each value. One without a score stays as it is.", "aside")
+    given = {
+        value: cells.as_text(float(own))
+        for value, own in scores.items()
+        if own is not None and value in found
+    }
+    return replace(recipe, recode=given)
 
 
 def more_codes(job: Job, drafted: Draft) -> list[str]:
@@ -89,9 +109,8 @@ def missing(job: Job, drafted: Draft, codes: Sequence[str], recipe: Recipe) -> R
         if label := code_label(code, holding):
             what += f" ({label})"
         where = listed([item.name for item in holding]) if len(holding) < 3 else counted(len(holding), "item")
-        options: dict[Any, str] = {**MEANINGS} | (
-            {"score": "A score"} if code.startswith("-") and cells.number(code) else {}
-        )
+        scorable = holding and all(may_be_score(code, item) for item in holding)
+        options: dict[Any, str] = {**MEANINGS} | ({"score": "A score"} if scorable else {})
         proposed: str = job.before.missing.get(code) or propose_meaning(code, drafted.items)
         if holding and all(item.name in recipe.measures for item in holding):
             options = {"omitted": "No value: leave those rows out", "score": "A real value"}
@@ -120,20 +139,20 @@ def missing(job: Job, drafted: Draft, codes: Sequence[str], recipe: Recipe) -> R
     return replace(recipe, **meanings(answers), trailing_not_reached=trailing, scored=tuple(scored))
 
 
-def doubts(job: Job, drafted: Draft, recipe: Recipe) -> Recipe | None:
-    """The recipe once the user has said that the doubtful values are scores; None until then."""
+def doubts(job: Job, drafted: Draft, recipe: Recipe, waiting: list[str]) -> Recipe:
+    """Waits for the user to say that the doubtful values are scores."""
     doubted = drafted.questions.doubts
     if not doubted:
         return recipe
     first, *others = dict.fromkeys(doubted.values())
     more = f" There are doubts about {listed(list(doubted)[1:], 5)} too." if others else ""
     widgets.say(
-        f"{DASHBOARD.words(first)}{more} If these are answers, give a key. "
-        "If a value marks a missing response, "
-        "name it under More options.",
+        f"{DASHBOARD.words(first)}{more} If these are answers, give a key; if codes, give them scores. "
+        "If a value marks a missing response, name it under More options.",
         "caution",
     )
     earlier = set(doubted) <= set(job.before.scored)
     if st.checkbox(LABELS["scored"], earlier, **job.widget("scores", list(doubted))):
         return replace(recipe, scored=(*recipe.scored, *doubted))
-    return None
+    waiting.append("Settle the doubt above first.")
+    return recipe

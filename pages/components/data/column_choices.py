@@ -3,15 +3,17 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
+from typing import Any
 
 import streamlit as st
 
 from difcore.reading.names import select
 from difcore.reading.recipe import Recipe
 from pages.components import widgets
-from pages.components.data.file_choices import optional
+from pages.components.data.file_choices import optional, pick
 from pages.components.data.job import Job
-from pages.loading.propose import Columns, stem
+from pages.loading.columns import Columns
+from pages.loading.items import stem
 from pages.review.errors import LABELS, ReviewError
 from pages.text.plain import counted, listed, markdown_safe
 
@@ -22,9 +24,9 @@ def items(job: Job, names: Sequence[str], columns: Columns, recipe: Recipe) -> R
     known = set(names)
     earlier = job.test.source.items if job.test else ()
     default = [name for name in earlier if name in known] or list(columns.items)
-    choice = st.container()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        summary = st.container(gap=None)
+    summary = st.container(gap=None)
+    with st.expander("Change the items", expanded=not default):
+        choice = st.container()
         typed = st.toggle("Type them", len(default) > MOST_CHIPS, **job.widget("typed", names))
     if typed:
         spec = choice.text_input(
@@ -98,21 +100,23 @@ def rows(job: Job, filters: Mapping[str, Sequence[str]], recipe: Recipe) -> Reci
     return replace(recipe, leave_out=chosen["leave_out"], keep_only=chosen["keep_only"])
 
 
-def weight(job: Job, columns: Columns, recipe: Recipe) -> Recipe:
-    """Points out likely weights, but leaves the choice: a column called weight may hold kilograms."""
-    chosen = optional(job, "weight", columns.measures, "None")
-    if columns.weights and chosen is None:
-        named = listed(columns.weights, 3)
-        widgets.say(f"{named} may hold sampling weights. With none, every examinee counts the same.", "aside")
-    return replace(recipe, weight=chosen)
+def per_row(job: Job, choice: str, likely: Sequence[str], options: Sequence[str], waiting: list[str]) -> Any:
+    """The column of weights or of counts. A likely one must be answered for: a weight may be kilograms."""
+    if not likely:
+        return optional(job, choice, options, "None")
+    labels = {**{name: name for name in (*likely, *options)}, "": "None: every row counts the same"}
+    earlier = (getattr(job.before, choice) or "") if job.test else None
+    chosen = pick(job, LABELS[choice], labels, earlier, placeholder=f"Does {listed(likely, 2)} hold them?")
+    if chosen is None:
+        waiting.append(f"Say under “{LABELS[choice]}” whether to use {listed(likely, 2)}.")
+    return chosen or None
 
 
-def outside_score(job: Job, measures: Sequence[str], recipe: Recipe) -> tuple[Recipe, str]:
-    """The recipe, and what the user still has to do."""
+def outside_score(job: Job, measures: Sequence[str], recipe: Recipe, waiting: list[str]) -> Recipe:
     before = job.before
     match = optional(job, "match", measures, "Their score on the items")
     if match is None:
-        return recipe, ""
+        return recipe
     reliability = st.number_input(
         LABELS["match_reliability"],
         0.01,
@@ -121,5 +125,6 @@ def outside_score(job: Job, measures: Sequence[str], recipe: Recipe) -> tuple[Re
         placeholder="Such as 0.85; 1 takes the score as it is",
         **job.widget("reliability"),
     )
-    waiting = "" if reliability else f'Give the reliability of "{match}", under More options.'
-    return replace(recipe, match=match, match_reliability=reliability or 1.0), waiting
+    if not reliability:
+        waiting.append(f'Give the reliability of "{match}", under More options.')
+    return replace(recipe, match=match, match_reliability=reliability or 1.0)

@@ -5,22 +5,22 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
-import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from difcore.reading import side
 from difcore.reading.recipe import FILE, Recipe
+from difcore.reading.roster import join
 from difcore.reading.table import Table
 from difcore.reading.text import SEPARATORS
 from difcore.reading.workbook import sheet_names
 from pages.components import widgets
 from pages.components.data import job as jobs
 from pages.components.data.job import Job
-from pages.loading.propose import Shape
-from pages.review.errors import LABELS, ReviewError
-from pages.text.plain import counted, markdown_safe, told_apart
+from pages.loading.files import Shape, propose_ids
+from pages.review.errors import DASHBOARD, LABELS, ReviewError
+from pages.text.plain import markdown_safe, told_apart
 
-PREVIEW_ROWS, PREVIEW_COLUMNS = 7, 300
 ENCODINGS = ["utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp1256", "gb18030", "big5", "cp932", "cp949"]
 SHAPES = {
     "wide": "One column for each item",
@@ -34,7 +34,12 @@ def pick(job: Job, label: str, options: Mapping[Any, str] | Sequence[str], defau
     labels = widgets.short(options) if isinstance(options, Mapping) else told_apart(options, 36)
     index = list(labels).index(default) if default in labels else None
     return st.selectbox(
-        label, labels, index, labels.__getitem__, **job.widget(label, index is not None and default), **more
+        label,
+        labels,
+        index,
+        labels.__getitem__,
+        **job.widget(label, index is not None and default, default is None),
+        **more,
     )
 
 
@@ -45,49 +50,79 @@ def optional(job: Job, choice: str, options: Sequence[str], none: str) -> Any:
     return pick(job, LABELS[choice], labels, earlier if earlier in options else None)
 
 
-def file_format(job: Job) -> Recipe:
+def file_format(job: Job, in_view: DeltaGenerator) -> Recipe:
+    """`in_view` takes the choice of sheet, where there is one to make."""
     before, kinds = job.before, {file.kind for file in job.files}
     chosen: dict[str, Any] = {}
+    if book := next((file for file in job.files if file.kind == "workbook"), None):
+        sheets = job.once("Opening the workbook", None, lambda: sheet_names(book))
+        if len(sheets) > 1:
+            with in_view:
+                first = f"The first table among its {len(sheets)} sheets"
+                chosen["sheet"] = optional(job, "sheet", sheets, first)
     with st.container(horizontal=True):
-        if "workbook" in kinds:
-            book = next(file for file in job.files if file.kind == "workbook")
-            sheets = job.once("Opening the workbook", None, lambda: sheet_names(book))
-            chosen["sheet"] = optional(job, "sheet", sheets, "Automatic")
+        chosen["encoding"] = optional(job, "encoding", ENCODINGS, "Automatic")
         if "text" in kinds:
-            chosen["encoding"] = optional(job, "encoding", ENCODINGS, "Automatic")
             chosen["separator"] = optional(job, "separator", list(SEPARATORS), "Automatic")
         if kinds & {"text", "workbook"}:
-            chosen["header_row"] = st.number_input(
-                LABELS["header_row"],
-                1,
-                value=before.header_row,
-                placeholder="Automatic",
-                **job.widget("header"),
-            )
+            look = {"value": before.header_row, "placeholder": "Automatic", **job.widget("header")}
+            chosen["header_row"] = st.number_input(LABELS["header_row"], 1, **look)
+    if kinds & {"text", "workbook"}:
+        likely = job.entered.get("lacks header", False)
+        with in_view if likely else st.container():
+            chosen["no_header"] = st.checkbox(LABELS["no_header"], likely, **job.widget("no header", likely))
+    recipe = Recipe(**chosen)
     if "text" in kinds and st.checkbox(LABELS["layout"], bool(before.layout), **job.widget("fixed")):
-        layout = jobs.side_file(
-            job, "The layout, with the columns name, start and width", "layout", side.read_layout
+        label = "The layout, with the columns name, start and width"
+        return replace(
+            recipe, layout=jobs.side_file(job, label, "layout", side.read_layout, recipe) or before.layout
         )
-        chosen["layout"] = layout or before.layout
-    return Recipe(**chosen)
+    return recipe
 
 
-def shape(job: Job, table: Table, proposed: Shape, recipe: Recipe) -> Recipe:
-    names = list(table.columns)
-    usual = "long" if proposed.long else "string" if proposed.string else "wide"
-    kind = pick(job, "Shape", SHAPES, usual)
-    if kind == "wide":
-        return recipe
-    roles = {LABELS["string"]: proposed.string}
-    if kind == "long":
-        roles = dict(zip(("Examinee", "Item", "Response"), proposed.long or ("", "", ""), strict=True))
+def _columns(job: Job, roles: Mapping[str, tuple[Table, str | None]]) -> tuple[str, ...]:
+    """Asks for a column of a table for each role."""
     with st.container(horizontal=True):
         chosen = tuple(
-            pick(job, role, names, name, placeholder="Choose a column") for role, name in roles.items()
+            pick(job, role, list(table.columns), name, placeholder="Choose a column")
+            for role, (table, name) in roles.items()
         )
     if None in chosen:
         raise ReviewError("choose_columns", roles=map(str.lower, roles))
-    return replace(recipe, long=chosen) if kind == "long" else replace(recipe, string=chosen[0])
+    return chosen
+
+
+def shape(job: Job, table: Table, proposed: Shape, recipe: Recipe) -> Recipe:
+    kind = pick(job, "Shape", SHAPES, "long" if proposed.long else "string" if proposed.string else "wide")
+    if kind == "string":
+        return replace(recipe, string=_columns(job, {LABELS["string"]: (table, proposed.string)})[0])
+    if kind == "wide":
+        return recipe
+    *within, examinee, item, response = proposed.long or (None,) * 3
+    long = _columns(
+        job, {"Examinee": (table, examinee), "Item": (table, item), "Response": (table, response)}
+    )
+    others = {None: "No"} | {name: name for name in table.columns if name not in long}
+    restart = pick(job, "Do the ids start again in each group or school?", others, next(iter(within), None))
+    return replace(recipe, long=(restart, *long) if restart else long)
+
+
+def second_file(job: Job, tables: list[Table], recipe: Recipe) -> tuple[list[Table], Recipe]:
+    """The tables with the columns of a second file, if the groups are there."""
+    wanted = "groups" in job.beside or bool(job.before.groups)
+    if not st.checkbox(LABELS["groups"], wanted, **job.widget("second file")):
+        return tables, recipe
+    roster = jobs.side_file(
+        job, "A table with each examinee's id and group", "groups", side.read_beside, recipe
+    )
+    if roster is None:
+        raise ReviewError("upload_groups")
+    own, theirs = (job.before.id * 2)[:2] or propose_ids(tables[0], roster)
+    ids = _columns(job, {"Id in the responses": (tables[0], own), "Id in the second file": (roster, theirs)})
+    recipe = replace(recipe, groups=roster.name, id=tuple(dict.fromkeys(ids)))
+    joined, unmatched = job.once("Joining the files", recipe, lambda: join(tables, roster, recipe))
+    widgets.say(" ".join(map(DASHBOARD.words, unmatched)), "caution")
+    return joined, recipe
 
 
 def file_labels(job: Job, recipe: Recipe) -> Recipe:
@@ -111,7 +146,7 @@ def item_map(job: Job, table: Table, recipe: Recipe) -> Recipe:
     if not st.checkbox(LABELS["item_map"], bool(before.item_map), **job.widget("mapped")):
         return recipe
     label = "The item map, with the columns group or form, column, item and key"
-    entries, form = jobs.side_file(job, label, "item map", side.read_item_map) or (
+    entries, form = jobs.side_file(job, label, "item map", side.read_item_map, recipe) or (
         before.item_map,
         before.form,
     )
@@ -123,36 +158,3 @@ def item_map(job: Job, table: Table, recipe: Recipe) -> Recipe:
     if form is None:
         raise ReviewError("choose_form")
     return replace(recipe, item_map=entries, form=form)
-
-
-def preview(job: Job, tables: Sequence[Table]) -> None:
-    table = tables[0]
-    if len(tables) > 1:
-        table = tables[pick(job, "Preview of", {at: each.name for at, each in enumerate(tables)}, 0)]
-    rows = range(min(len(table), PREVIEW_ROWS))
-    shown = list(table.columns.items())[:PREVIEW_COLUMNS]
-    cells = {name: [column.at(row) for row in rows] for name, column in shown}
-    if len(table.columns) == 1:
-        widgets.say(
-            "There is only one column. Give the separator, or a fixed-width layout, below.", "caution"
-        )
-    found = table.found
-    separator = next((name for name, sign in SEPARATORS.items() if sign == found.separator), found.separator)
-    how = {
-        LABELS[name]: value
-        for name, value in (vars(found) | {"separator": separator}).items()
-        if name in LABELS
-    }
-    size = f"{counted(len(table), 'row')}, {counted(len(table.columns), 'column')}"
-    widgets.say(" · ".join([size, *(f"{name}: {value}" for name, value in how.items() if value)]), "aside")
-    st.dataframe(pd.DataFrame(cells, index=table.rows[: len(rows)]))
-
-
-def raw_preview(job: Job) -> None:
-    """The first lines as they stand, for a file that can't be read yet."""
-    file = job.files[0]
-    if file.kind in ("text", "workbook"):
-        widgets.say("If the file is sound, see How the file is read, below.", "aside")
-    if file.kind == "text" and isinstance(file.content, bytes):
-        lines = file.content[:20_000].decode(errors="replace").replace("\0", "").splitlines()[:10]
-        st.code("\n".join(line[:300] for line in lines), language=None, line_numbers=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import TYPE_CHECKING, Any
@@ -52,7 +52,7 @@ def regroup(job: Job, column: str, values: Sequence[str], recipe: Recipe, *, num
             raise ReviewError("no_cuts", column=column)
         if points:
             return replace(recipe, cut={**recipe.cut, column: tuple(point or 0.0 for point in points)})
-    earlier = before.merge.get(column, {})
+    earlier = {value: group for value, group in before.merge.get(column, {}).items() if group}
     names = list(dict.fromkeys(earlier.values()))
     merge: dict[str, str] = {}
     for at in count():
@@ -69,14 +69,51 @@ def regroup(job: Job, column: str, values: Sequence[str], recipe: Recipe, *, num
         merge |= dict.fromkeys(chosen, name or " + ".join(chosen))
         if not chosen or len(merge) == len(values):
             break
-    return replace(recipe, merge={**recipe.merge, column: merge}) if merge else recipe
+    return _merged(recipe, column, merge)
+
+
+def _merged(recipe: Recipe, column: str, more: Mapping[str, str]) -> Recipe:
+    both = {**recipe.merge.get(column, {}), **more}
+    return replace(recipe, merge={**recipe.merge, column: both}) if both else recipe
+
+
+def no_group(job: Job, column: str, value: str, recipe: Recipe, waiting: list[str]) -> Recipe:
+    """Asks about the likes of NA, which is R's missing value, and also North America."""
+    options = ["No group: leave those rows out", "A group of its own"]
+    earlier = job.before.merge.get(column, {}).get(value) != ""
+    known = job.test and (not earlier or any(value in (p.reference, p.focal) for p in job.test.plan.pairs))
+    label = f'"{value}" in {column} means'
+    answer = st.radio(
+        markdown_safe(label),
+        options,
+        int(earlier) if known else None,
+        horizontal=True,
+        **job.widget("na", column, value),
+    )
+    if not answer:
+        waiting.append(f"Say what {label}.")
+    return _merged(recipe, column, {value: ""} if answer == options[0] else {})
+
+
+def as_before(test: Test | None, column: str, labels: Collection[str]) -> Test | None:
+    """The test whose reference and names still apply: a code such as 1 may now stand for another group."""
+    earlier = test.responses.groupings.get(column) if test and test.responses else None
+    if (
+        earlier
+        and set(earlier.labels) != set(labels)
+        and any(cells.number(own) is not None for own in labels)
+    ):
+        was, now = listed(earlier.labels, 6), listed(list(labels), 6)
+        widgets.say(f"The groups were {was}, and are now {now}. Choose and name them anew.", "caution")
+        return None
+    return test
 
 
 def name_blanks(job: Job, column: str, recipe: Recipe) -> Recipe:
     """Offers the empty cells as a group, since Y or nothing may mean yes and no."""
     label = markdown_safe(f"Take the rows where {column} is empty as the other group")
     chosen = st.checkbox(label, "" in job.before.merge.get(column, {}), **job.widget("blanks", column))
-    return replace(recipe, merge={**recipe.merge, column: {"": "Other"}}) if chosen else recipe
+    return _merged(recipe, column, {"": "Other"} if chosen else {})
 
 
 def reference(keys: Keys, column: str, sizes: Mapping[str, int], test: Test | None, label: str) -> str | None:
@@ -100,10 +137,10 @@ def reference(keys: Keys, column: str, sizes: Mapping[str, int], test: Test | No
     return chosen
 
 
-def sides(
+def focal(
     keys: Keys, column: str, sizes: Mapping[str, int], chosen: str | None, test: Test | None, fewest: int = 0
-) -> Sides:
-    """Asks for the focal groups and all names. Groups under `fewest`, often strays, are not proposed."""
+) -> tuple[str, ...]:
+    """Asks for the focal groups. Groups under `fewest`, often strays, are not proposed."""
     focal: list[str] = []
     others = [label for label in sizes if label != chosen]
     if chosen is not None and len(others) > 1:
@@ -126,7 +163,7 @@ def sides(
         if focal and (small := [label for label in others if label not in (*large, *focal)]):
             named = listed([f'"{label}" ({sizes[label]:,})' for label in small], 6)
             widgets.say(f"Not compared, with fewer than {fewest:,} examinees: {named}.", "caution")
-    return Sides(column, chosen, tuple(focal), names(keys, column, list(sizes), test))
+    return tuple(focal)
 
 
 def names(keys: Keys, column: str, labels: Sequence[str], test: Test | None) -> dict[str, str]:

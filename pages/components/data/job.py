@@ -1,10 +1,15 @@
-"""A load in progress. It lives beside the open review, which it touches only when it succeeds."""
+"""A load in progress. It touches the open review only when it succeeds.
+
+It lives in the server's memory, and the page's address names it, so a reload comes back to it.
+"""
 
 from __future__ import annotations
 
+import time
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
 import streamlit as st
@@ -13,29 +18,38 @@ from difcore.errors import InputError
 from difcore.notes import Note
 from difcore.reading.recipe import Recipe
 from difcore.reading.source import Source
-from pages.components import state
+from pages.components import state, widgets
 from pages.components.place import short_id
+from pages.components.uploads import uploader
 from pages.review.database import SUFFIX
 from pages.review.errors import ReviewError
-from pages.text.plain import listed, markdown_safe
+from pages.text.plain import listed
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from pages.review.model import Test
 
 T = TypeVar("T")
 Purpose = Literal["new", "add", "replace", "reread"]
+IDLE_SECONDS = 3600
+
+_jobs: dict[str, Job] = {}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Job:
-    """One upload, with widgets of its own. `test` is the one whose data are replaced."""
+    """`test` is the one whose data are replaced. `beside` are the key and its like, by their role."""
 
     purpose: Purpose
     review: str
     test: Test | None = None
     files: tuple[Source, ...] = ()
-    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    beside: dict[str, Source] = field(default_factory=dict)
+    id: str = field(default_factory=lambda: uuid.uuid4().hex[:16])
+    entered: dict[str, Any] = field(default_factory=dict)
     results: dict[str, tuple[Any, Any]] = field(default_factory=dict)
+    used: float = field(default_factory=time.monotonic)
 
     @property
     def before(self) -> Recipe:
@@ -47,9 +61,26 @@ class Job:
         return listed([file.name for file in self.files])
 
     def widget(self, *names: object) -> dict[str, Any]:
-        """A widget's key. It starts afresh when one of `names` changes, and outlasts a change of page."""
+        """A widget's key. It starts afresh when one of `names` changes, and outlasts a reload."""
         key = f"{names[0]}-{short_id(self.id, *map(repr, names))}"
-        return {"key": key, "persist_state": "session"}
+        if key in st.session_state:
+            self.entered[key] = st.session_state[key]
+        elif key in self.entered:
+            st.session_state[key] = self.entered[key]
+        return {"key": key}
+
+    def editor(
+        self, name: str, frame: pd.DataFrame, column: str, change: Callable[[Any, Any], None], **look: Any
+    ) -> None:
+        """A table in which one column can be edited. `change` hears the row's label and its new value."""
+        key = f"{name}-{short_id(self.id, str(list(frame.index)), str(list(frame)))}"
+
+        def edited() -> None:
+            for row, cells in st.session_state[key]["edited_rows"].items():
+                change(frame.index[row], cells.get(column))
+
+        fixed = [own for own in frame.columns if own != column]
+        st.data_editor(frame, key=key, disabled=["_index", *fixed], on_change=edited, **look)
 
     def once(self, step: str, choices: object, work: Callable[[], T]) -> T:
         """Does a step again only when the choices that it depends on have changed."""
@@ -65,67 +96,79 @@ class Job:
             raise ReviewError(result.kind, **result.facts)
         return cast(T, result)
 
+    def add(self, *files: Source) -> None:
+        self.files += tuple(file.unpacked() for file in files)
+        self.results.clear()
+
+    def put_beside(self, role: str, file: Source | None) -> None:
+        self.beside = {own: each for own, each in (self.beside | {role: file}).items() if each}
+        self.results.clear()
+
 
 def current() -> Job | None:
-    job: Job | None = st.session_state.get("job")
-    if job and job.review != state.place().review:
-        cancel()
-        return None
-    return job
+    for idle in [job for job in list(_jobs.values()) if time.monotonic() - job.used > IDLE_SECONDS]:
+        if idle.id != state.place().upload:
+            _jobs.pop(idle.id, None)
+    if (job := _jobs.get(state.place().upload)) and job.review == state.place().review:
+        job.used = time.monotonic()
+        return job
+    return None
 
 
-def begin(purpose: Purpose, test: Test | None = None, files: tuple[Source, ...] = ()) -> None:
-    st.session_state.job = Job(purpose, state.place().review, test, files)
+def begin(purpose: Purpose, test: Test | None = None, **files: Any) -> None:
+    cancel()
+    job = Job(purpose, state.place().review, test, **files)
+    _jobs[job.id] = job
+    state.move(upload=job.id)
 
 
-def cancel() -> None:
-    st.session_state.pop("job", None)
+def read_again(test: Test) -> None:
+    files, beside = kept_files(test)
+    begin("reread", test, files=files, beside=beside)
+
+
+def cancel(job: Job | None = None) -> None:
+    _jobs.pop(job.id if job else state.place().upload, None)
+    state.move(upload="")
 
 
 def finish(job: Job, test: Test) -> None:
-    """Ends the job. Its files stay in memory, never on disk, so that its choices can be changed."""
-    cancel()
-    st.session_state.upload = test.source.fingerprint, job.files
+    """Ends the job. Its files stay in this tab's memory, so that its choices can be changed."""
+    cancel(job)
+    st.session_state.kept_files = test.source.fingerprint, (job.files, job.beside)
 
 
-def files_of(test: Test | None) -> tuple[Source, ...]:
-    """This test's files, if they are still in memory. Any others are forgotten."""
-    fingerprint, files = st.session_state.get("upload", ("", ()))
-    if test and test.source.fingerprint == fingerprint:
-        return cast(tuple[Source, ...], files)
+def kept_files(test: Test | None) -> tuple[tuple[Source, ...], dict[str, Source]]:
+    """This test's files, if they are still in memory. Those of no test in the review are forgotten."""
+    fingerprint, files = st.session_state.get("kept_files", ("", None))
     review = state.review()
     if not review or all(other.source.fingerprint != fingerprint for other in review.tests):
-        st.session_state.pop("upload", None)
-    return ()
+        st.session_state.pop("kept_files", None)
+    return files if test and test.source.fingerprint == fingerprint else ((), {})
 
 
-def uploader(label: str, job: Job | None, *, adding: bool = False) -> None:
-    """Starts a job on the uploaded files, for the same purpose as `job`."""
-    key = f"files-{job.id if job else st.session_state.get('uploads', 0)}"
+def take(job: Job | None, *files: Source) -> None:
+    """Starts on the uploaded files. A key or a file of groups among them is put beside the responses."""
+    if not job and len(files) == 1 and files[0].suffix == SUFFIX:
+        return state.import_file(files[0].name, files[0].read())
+    files = tuple(file.unpacked() for file in files)
+    roles: dict[str, Source] = {}
+    if len(files) > 1:
+        from pages.loading.files import propose_roles
 
-    def take() -> None:
-        files = tuple(Source(file.name, file.getvalue()) for file in st.session_state[key])
-        st.session_state.uploads = st.session_state.get("uploads", 0) + 1
-        if job:
-            begin(job.purpose, job.test, job.files + files if adding else files)
-        elif len(files) == 1 and files[0].suffix == SUFFIX:
-            state.import_file(files[0].name, st.session_state[key][0].getvalue())
-        else:
-            begin("new", files=files)
-
-    st.file_uploader(label, accept_multiple_files=True, key=key, on_change=take)
+        roles = propose_roles(files)
+    responses = tuple(file for file in files if file not in roles.values())
+    return begin(job.purpose if job else "new", job.test if job else None, files=responses, beside=roles)
 
 
-def side_file(job: Job, label: str, name: str, read: Callable[[Source], T]) -> T | None:
+def side_file(
+    job: Job, label: str, role: str, read: Callable[[Source, str | None], T], recipe: Recipe
+) -> T | None:
     """What a small table beside the responses says, once one is uploaded."""
-    key, kept = job.widget(name)["key"], f"{name} file"
-
-    def take() -> None:
-        file = st.session_state[key]
-        job.results[kept] = None, file and Source(file.name, file.getvalue())
-
-    shown = st.file_uploader(label, key=key, on_change=take)
-    source = job.results.get(kept, (None, None))[1]
-    if source and not shown:
-        st.caption(markdown_safe(f"{source.name} is in use."))  # an uploader forgets on another page
-    return job.once(f"Reading the {name}", source, lambda: read(source)) if source else None
+    if (source := job.beside.get(role)) is None:
+        uploader(label, partial(job.put_beside, role))
+        return None
+    with st.container(horizontal=True, vertical_alignment="center"):
+        widgets.say(f"The {role}: {source.name}")
+        st.button("Remove", key=f"remove {role}", type="tertiary", on_click=job.put_beside, args=(role, None))
+    return job.once(f"Reading the {role}", recipe.encoding, lambda: read(source, recipe.encoding))

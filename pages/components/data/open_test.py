@@ -18,6 +18,7 @@ def show(review: Review) -> None:
     reviews.controls(review)
     widgets.verdict_changes()
     test = state.case().test
+    jobs.kept_files(test)
     if len(review.tests) > 1:
         names = {other.id: other.name for other in review.tests}
         widgets.bound(st.selectbox, "Test", test.id, _switch, options=widgets.short(names, 44), width=380)
@@ -38,7 +39,7 @@ def _switch(test_id: str) -> None:
 
 def _actions(review: Review, test: Test) -> None:
     if test.source.recipe:
-        st.button("Change how it is read", on_click=jobs.begin, args=("reread", test, jobs.files_of(test)))
+        st.button("Change how it is read", on_click=jobs.read_again, args=(test,))
     st.button("Replace data", on_click=jobs.begin, args=("replace", test))
     st.button("Add another test", on_click=jobs.begin, args=("add",))
     if len(review.tests) > 1:
@@ -75,8 +76,9 @@ def _comparisons(test: Test) -> None:
                 keys, column, grouping.sizes, test, f"Reference group in {column}"
             )
         with right:
-            sides.append(group_choices.sides(keys, column, grouping.sizes, reference, test))
-        group_names[column] = sides[-1].names
+            focal = group_choices.focal(keys, column, grouping.sizes, reference, test)
+            group_names[column] = group_choices.names(keys, column, grouping.labels, test)
+        sides.append(group_choices.Sides(column, reference, focal, group_names[column]))
     if test.responses is not None:
         anchor = group_choices.not_in_anchor(keys, test.source.items, test)
         plan = replace(plan, pairs=group_choices.pairs(test.responses, sides), not_in_anchor=anchor)

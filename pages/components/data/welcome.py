@@ -1,28 +1,47 @@
 """What the Data page shows until there is a file."""
 
+from functools import partial
+
 import streamlit as st
 
 from pages.components import reviews, state, widgets
 from pages.components.data import job as jobs
 from pages.components.data.job import Job
+from pages.components.uploads import uploader
 
-FORMATS = "CSV, Excel, SPSS, Stata, Parquet or fixed-width text; scored, or raw answers with a key."
+FORMATS = "CSV or other text, Excel, OpenDocument, SPSS, Stata or Parquet."
+LOOK = """<table class="table sample"><tr><th>language<th>Q1<th>Q2<th>Q3<th>…
+<tr><td>English<td>1<td>0<td>1<td>…<tr><td>French<td>0<td>1<td>1<td>…</table>"""
 
 
 def first_page() -> None:
-    jobs.files_of(None)
+    jobs.kept_files(None)
+    widgets.say("Is any item of your test harder for one group than for another of the same ability?", "lead")
     widgets.say(
-        "Find the items that work differently for two groups, and decide what to do about them.", "lead"
+        "DIF Review flags such items, shows each in a picture and a sentence, "
+        "and records what your committee decides about them."
     )
     start, saved = st.columns(2, gap="large")
     with start:
         st.subheader("Start a review", anchor=False)
         _upload(None)
+        widgets.say(
+            "A file has a row for each examinee, a column for the group, and a column for each item. "
+            "It holds scores, or the answers themselves if you have the key."
+        )
+        st.html(LOOK)
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button("Open the example", on_click=state.open_example)
-            widgets.say("A simulated 40-item test in English and French.", "aside")
+            widgets.download("A sample file", _sample, "sample.csv")
+            widgets.say("A simulated test in English and French.", "aside")
     with saved:
         reviews.recent()
+
+
+def _sample() -> str:
+    from pages.review.example import example_csv
+
+    return example_csv()
 
 
 def ask_for_file(job: Job) -> None:
@@ -48,5 +67,5 @@ def ask_for_file(job: Job) -> None:
 
 
 def _upload(job: Job | None) -> None:
-    jobs.uploader("Your response file, or one file for each group", job)
+    uploader("Your response file, or one file for each group", partial(jobs.take, job), several=True)
     widgets.say(f"{FORMATS} Nothing leaves this computer, and no names or ids are saved.", "aside")

@@ -1,6 +1,5 @@
 """The controls that record one item's decision."""
 
-import html
 from dataclasses import asdict
 from functools import partial
 from typing import Any
@@ -18,7 +17,7 @@ from pages.review.decisions import OUTCOMES, Grounds, Outcome
 from pages.review.meeting import Entry
 from pages.review.model import Review
 from pages.text.numbers import moment
-from pages.text.plain import markdown_safe
+from pages.text.plain import html_safe, markdown_safe
 from pages.text.wording import OUTCOME_WORDS
 
 SHORTCUTS = {"keep": "K", "revise": "V", "remove": "X", "defer": "D"}  # Streamlit keeps R for itself
@@ -61,7 +60,7 @@ class DecisionForm:
                 look = "primary" if decision and decision.outcome == outcome else "secondary"
                 key, decide = f"decide-{outcome}-{tag}", partial(self._decide, outcome)
                 keys.button(OUTCOME_WORDS[outcome], key, decide, shortcut=SHORTCUTS[outcome], type=look)
-            st.html(f'<p class="saved">{html.escape(self._status(standing))}</p>')
+            st.html(f'<p class="saved">{html_safe(self._status(standing))}</p>')
             nothing = not (decision or self.entry.expectation)
             keys.button(
                 "Undo", f"undo-{tag}", self._undo, disabled=nothing, type="tertiary", icon=":material/undo:"

@@ -1,6 +1,5 @@
 """Before the meeting: who is there, and what is on the agenda."""
 
-import html
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -14,7 +13,7 @@ from pages.components.place import case_id
 from pages.reports import html as pieces
 from pages.review.meeting import Entry, expectations_met, progress, unconfirmed
 from pages.review.model import Agenda, ItemKey, Review
-from pages.text.plain import counted
+from pages.text.plain import counted, html_safe
 from pages.text.wording import UNCONFIRMED_EXPLAINED, comparisons, why_unflagged
 
 ROWS = 12
@@ -73,7 +72,7 @@ def _row(review: Review, entries: Sequence[Entry], position: int) -> None:
     status = standing_words(entry) + (", with changes not recorded" if entry.unrecorded else "")
     status, look = ("Skipped", "agenda-row skipped") if entry.skipped else (status, "agenda-row")
     name, about, status = map(
-        html.escape, (f"{position + 1}. {short_names(review, entries)[entry.key]}", about, status)
+        html_safe, (f"{position + 1}. {short_names(review, entries)[entry.key]}", about, status)
     )
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
         st.html(

@@ -1,6 +1,5 @@
 """One item on the projector."""
 
-import html
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -18,7 +17,7 @@ from pages.review import meeting
 from pages.review.cases import Case
 from pages.review.meeting import Entry
 from pages.review.model import ItemKey, Review
-from pages.text.plain import markdown_safe
+from pages.text.plain import html_safe, markdown_safe
 from pages.text.wording import OUTCOME_WORDS, comparisons, item_sentence
 
 STYLE = Path(__file__).with_name("stage.css").read_text("utf-8")
@@ -68,7 +67,7 @@ def _top_bar(review: Review, entries: Sequence[Entry], entry: Entry, form: Decis
         state.move(meeting=to, slide="")
 
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="bar"):
-        name = html.escape(short_names(review, entries)[entry.key])
+        name = html_safe(short_names(review, entries)[entry.key])
         st.html(f'<div class="stage-title"><b>{name}</b> <span>item {here + 1} of {len(live)}</span></div>')
         shown = entry.flagged_in or entry.cases
         case = min(shown, key=lambda each: case_id(each) != state.place().slide, default=None)
@@ -95,7 +94,7 @@ def _evidence(review: Review, entry: Entry, case: Case) -> None:
         else item_sentence(case, entry.item)
     )
     letters = "" if blind else pieces.letters(case, entry.item)
-    st.html(f'<div class="verdict"><p class="lead">{html.escape(sentence)}</p>{letters}</div>')
+    st.html(f'<div class="verdict"><p class="lead">{html_safe(sentence)}</p>{letters}</div>')
     with st.container(horizontal=True, wrap=False, key="panels", height="stretch", gap="medium"):
         if content:
             with st.container(key="item-content", height="stretch"):

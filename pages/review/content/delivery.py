@@ -23,7 +23,7 @@ class Delivery:
     notes: tuple[Note, ...]
 
 
-def read_content(test: Test, files: Iterable[Source]) -> Delivery:
+def read_content(test: Test, files: Iterable[Source], encoding: str | None = None) -> Delivery:
     """What the files hold. One that can't be read gets a note, and the others still count."""
     items, versions = item_names(test), version_names(test)
     pieces: list[Piece] = []
@@ -35,7 +35,7 @@ def read_content(test: Test, files: Iterable[Source]) -> Delivery:
             elif file.suffix in IMAGE_SUFFIXES:
                 pieces.append(read_image(file, items, versions))
             elif file.suffix in TABLE_SUFFIXES:
-                found, left_out = read_table(test, file)
+                found, left_out = read_table(test, file, encoding)
                 pieces += found
                 notes += left_out if found or left_out else [Note("only_names", file=file.name)]
             else:

@@ -4,6 +4,7 @@ import io
 import warnings
 from pathlib import PurePath
 
+import numpy as np
 import PIL.Image
 import PIL.ImageOps
 
@@ -39,9 +40,7 @@ def _redrawn(file: Source) -> Image:
             if opened.format == "TIFF" and getattr(opened, "n_frames", 1) > 1:
                 raise ReviewError("image_has_pages", file=file.name)
             upright = PIL.ImageOps.exif_transpose(opened)
-            if upright.mode.startswith("I"):  # 16-bit grey, which would be clipped to white
-                upright = upright.convert("I").point(lambda value: value / 256)
-            picture = upright.convert("RGBA")
+            picture = (_eight_bits(upright) if upright.mode[0] in "IF" else upright).convert("RGBA")
     except InputError:
         raise
     except PIL.Image.DecompressionBombError as error:
@@ -54,3 +53,10 @@ def _redrawn(file: Source) -> Image:
     kind, data = "jpeg" if opened.format in ("JPEG", "MPO") else "png", io.BytesIO()
     page.save(data, kind, quality=90)
     return Image(f"image/{kind}", data.getvalue())
+
+
+def _eight_bits(grey: PIL.Image.Image) -> PIL.Image.Image:
+    """Deeper greys would be clipped. Their files don't say what is white, so it is the next usual maximum."""
+    values = np.nan_to_num(np.asarray(grey, float), posinf=0).clip(0)
+    white = next((top for top in (1, 255, 65_535) if values.max() <= 1.05 * top), values.max())
+    return PIL.Image.fromarray((255 * values / white).clip(0, 255).round().astype(np.uint8))

@@ -20,6 +20,7 @@ from pages.review.content.names import (
     version_name,
     version_names,
 )
+from pages.review.content.shown import read_as_shown
 from pages.review.errors import ReviewError
 from pages.review.model import Test
 
@@ -65,14 +66,15 @@ def template(test: Test, group: str = "") -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def read_table(test: Test, file: Source) -> tuple[list[Piece], list[Note]]:
+def read_table(test: Test, file: Source, encoding: str | None) -> tuple[list[Piece], list[Note]]:
     """The pieces, and a note for everything that was left out or looks wrong."""
-    table = {name: list(map(_unguarded, texts)) for name, texts in read_side_table(file).items()}
+    sheet, notes = read_as_shown(file) if file.kind == "workbook" else (file, [])
+    table = {name: list(map(_unguarded, texts)) for name, texts in read_side_table(sheet, encoding).items()}
     items, versions = item_names(test), version_names(test)
     roles = _roles(table, items, versions, file.name)
     rows, left_out = _rows(table, roles, items, versions)
     left_out["columns_unused"] = [name for name, texts in table.items() if name not in roles and any(texts)]
-    notes = [
+    notes += [
         Note(kind, file=file.name, names=dict.fromkeys(names)) for kind, names in left_out.items() if names
     ]
     options = [_options(row) for _, _, row in rows]
