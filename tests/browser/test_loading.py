@@ -66,7 +66,7 @@ def test_rows_are_ticked_and_values_scored(page, tmp_path):
     for row, score in enumerate("01"):
         click_cell(page, 0, 320, 50 + 28 * row)
         page.keyboard.press("Enter")
-        page.get_by_test_id("portal").get_by_role("textbox").fill(score)
+        page.locator("input.gdg-input").fill(score)
         page.keyboard.press("Enter")
         settle(page)
     for row in range(3):

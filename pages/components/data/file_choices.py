@@ -31,7 +31,7 @@ SHAPES = {
 
 def pick(job: Job, label: str, options: Mapping[Any, str] | Sequence[str], default: Any, **more: Any) -> Any:
     """A selectbox that starts at `default` if that is among the options, and else empty."""
-    labels = widgets.short(options) if isinstance(options, Mapping) else told_apart(options, 36)
+    labels = widgets.short(options, 44) if isinstance(options, Mapping) else told_apart(options, 36)
     index = list(labels).index(default) if default in labels else None
     return st.selectbox(
         label,
@@ -102,8 +102,8 @@ def shape(job: Job, table: Table, proposed: Shape, recipe: Recipe) -> Recipe:
     long = _columns(
         job, {"Examinee": (table, examinee), "Item": (table, item), "Response": (table, response)}
     )
-    others = {None: "No"} | {name: name for name in table.columns if name not in long}
-    restart = pick(job, "Do the ids start again in each group or school?", others, next(iter(within), None))
+    others = {None: "(They do not)"} | {name: name for name in table.columns if name not in long}
+    restart = pick(job, "Ids start again in each", others, next(iter(within), None))
     return replace(recipe, long=(restart, *long) if restart else long)
 
 
