@@ -19,12 +19,6 @@ def reference(page, label):
     settle(page)
 
 
-def click_cell(page, table, x, y):
-    """The tables are drawn on a canvas."""
-    page.get_by_test_id("stDataFrame").nth(table).click(position={"x": x, "y": y})
-    settle(page)
-
-
 def test_the_sample_is_one_short_screen(page, tmp_path):
     with page.expect_download() as download:
         click(page, "A sample file")
@@ -63,14 +57,13 @@ def test_rows_are_ticked_and_values_scored(page, tmp_path):
     reference(page, "R")
     page.get_by_text("Scores for the values").click()
     settle(page)
-    for row, score in enumerate("01"):
-        click_cell(page, 0, 320, 50 + 28 * row)
-        page.keyboard.press("Enter")
-        page.locator("input.gdg-input").fill(score)
-        page.keyboard.press("Enter")
+    page.get_by_label("Score for NO").click()
+    for key in ("0", "Tab", "1", "Enter"):
+        page.keyboard.press(key)
+    settle(page)
+    for row in range(3):  # the preview is drawn on a canvas
+        page.get_by_test_id("stDataFrame").click(position={"x": 85, "y": 48 + 25 * row})
         settle(page)
-    for row in range(3):
-        click_cell(page, 1, 85, 48 + 25 * row)
     expect(page.get_by_text("Left out: row 3 (marked as no examinee) and row 4")).to_be_visible()
     page.reload()
     settle(page)

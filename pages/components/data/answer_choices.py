@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
+from difcore.notes import Choice
 from difcore.reading import cells, side
 from difcore.reading.questions import has_stray_zeros, may_be_score
 from difcore.reading.read import Draft
@@ -15,14 +15,14 @@ from pages.components import widgets
 from pages.components.data import job as jobs
 from pages.components.data.job import Job
 from pages.loading.meanings import code_label, propose_meaning
-from pages.review.errors import DASHBOARD, LABELS
-from pages.text.plain import counted, listed, markdown_safe
+from pages.review.errors import DASHBOARD, LABELS, ReviewError
+from pages.text.plain import counted, listed, markdown_safe, shortened
 
 MEANINGS_HELP = (
     "Omitted scores as wrong. Not reached leaves the examinee out. "
     "Not presented, as in rotated booklets, leaves out only that response."
 )
-MOST_CODES, MOST_VALUES = 12, 200
+MOST_CODES, MOST_VALUES = 12, 60
 
 
 def key(job: Job, key_row: str | None, recipe: Recipe, *, needed: bool) -> Recipe:
@@ -69,17 +69,26 @@ def recode(job: Job, found: Mapping[str, int], recipe: Recipe) -> Recipe:
     """A table of the values found, in which the user types their scores."""
     if not st.checkbox(LABELS["recode"], bool(job.before.recode), **job.widget("recode")):
         return recipe
-    scores = job.entered.setdefault("scores", {value: float(own) for value, own in job.before.recode.items()})
-    shown = list(found)[:MOST_VALUES]
-    frame = pd.DataFrame({"Times": [found[value] for value in shown]}, pd.Index(shown, name="Value"))
-    frame["Score"] = pd.Series(scores, dtype=float)
-    job.editor("scores", frame, "Score", scores.__setitem__, row_height=28, width=360, placeholder="")
     widgets.say("Type a score beside each value. One without a score stays as it is.", "aside")
-    given = {
-        value: cells.as_text(float(own))
-        for value, own in scores.items()
-        if own is not None and value in found
-    }
+    given = {}
+    with st.container(gap="xxsmall", width=420):
+        for value in list(found)[:MOST_VALUES]:
+            shown, times, score = st.columns([3, 3, 2], vertical_alignment="center")
+            with shown:
+                widgets.say(shortened(value, 40))
+            with times:
+                widgets.say(counted(found[value], "time"), "aside")
+            typed = score.text_input(
+                markdown_safe(f"Score for {value}"),
+                job.before.recode.get(value, ""),
+                placeholder="Score",
+                label_visibility="collapsed",
+                **job.widget("score", value),
+            )
+            if typed.strip():
+                given[value] = cells.answer(typed)
+    for typed in (own for own in given.values() if cells.number(own) is None):
+        raise ReviewError("not_a_number", choice=Choice("recode"), whole=False, value=typed)
     return replace(recipe, recode=given)
 
 

@@ -26,8 +26,6 @@ from pages.review.errors import ReviewError
 from pages.text.plain import listed
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from pages.review.model import Test
 
 T = TypeVar("T")
@@ -68,19 +66,6 @@ class Job:
         elif key in self.entered:
             st.session_state[key] = self.entered[key]
         return {"key": key}
-
-    def editor(
-        self, name: str, frame: pd.DataFrame, column: str, change: Callable[[Any, Any], None], **look: Any
-    ) -> None:
-        """A table in which one column can be edited. `change` hears the row's label and its new value."""
-        key = f"{name}-{short_id(self.id, str(list(frame.index)), str(list(frame)))}"
-
-        def edited() -> None:
-            for row, cells in st.session_state[key]["edited_rows"].items():
-                change(frame.index[row], cells.get(column))
-
-        fixed = [own for own in frame.columns if own != column]
-        st.data_editor(frame, key=key, disabled=["_index", *fixed], on_change=edited, **look)
 
     def once(self, step: str, choices: object, work: Callable[[], T]) -> T:
         """Does a step again only when the choices that it depends on have changed."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -14,6 +15,7 @@ from difcore.reading.text import SEPARATORS
 from pages.components import widgets
 from pages.components.data.file_choices import pick
 from pages.components.data.job import Job
+from pages.components.place import short_id
 from pages.review.errors import DASHBOARD, LABELS
 from pages.text.plain import counted, listed
 
@@ -60,10 +62,15 @@ def show(job: Job, tables: Sequence[Table], recipe: Recipe) -> None:
     # The table's own names are trimmed, so a space keeps this one apart.
     frame = pd.DataFrame({"Use ": [row not in out for row in numbers], **cells}, index=numbers)
 
-    def tick(row: int, used: bool) -> None:
-        job.entered["ticks"][f"{table.name}:{row}" if len(job.files) > 1 else str(row)] = used
+    key = f"preview-{short_id(job.id, table.name, repr(numbers), *cells)}"
 
-    job.editor("preview", frame, "Use ", tick, row_height=25, height=25 * len(frame) + 38)
+    def ticked() -> None:
+        for at, edited in st.session_state[key]["edited_rows"].items():
+            row = f"{table.name}:{numbers[at]}" if len(job.files) > 1 else str(numbers[at])
+            job.entered["ticks"][row] = edited["Use "]
+
+    look: dict[str, Any] = {"row_height": 25, "height": 25 * len(frame) + 38}
+    st.data_editor(frame, key=key, disabled=["_index", *cells], on_change=ticked, **look)
 
 
 def _how(table: Table) -> str:
