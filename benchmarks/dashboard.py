@@ -1,6 +1,7 @@
 """The dashboard, timed in Chromium: python -m benchmarks.dashboard"""
 
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -14,7 +15,12 @@ import pandas as pd
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks.timing import best_of, report, simulated_frame
+from difcore.reading.recipe import Recipe
+from difcore.stats.plan import Pair, Plan
+from pages.review.model import Agenda, Review, Test
 from tests.browser import driver
+from tests.pages.driver import saved
+from tests.simulated import read
 
 # From a click or a key until the script has finished and the page, with its figures, has stopped changing.
 STOPWATCH = """
@@ -122,6 +128,21 @@ def clicks(page: Page) -> dict[str, float]:
     return times
 
 
+def long_agenda(browser: Browser, folder: Path) -> float:
+    """The median time to the next item, with 500 on the agenda."""
+    frame = simulated_frame(4000, 500)
+    responses = read(frame, Recipe(items="Q*", group=("group",)))
+    test = Test.of("Long", responses, Plan((Pair("group", "0", "1"),)), "long.csv")
+    added = Agenda(added=tuple((test.id, item) for item in responses.items))
+    path = saved(Review("Long", (test,), agenda=added, recorder="Chair"))
+    with driver.Server(folder) as server:
+        page = browser.new_context(viewport={"width": 1280, "height": 720}).new_page()
+        page.add_init_script(STOPWATCH)
+        page.goto(f"{server.url}/meeting?review={path.stem}")
+        driver.click(page, "Start the meeting")
+        return statistics.median(timed(page, partial(page.keyboard.press, "PageDown")) for _ in range(15))
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         folder = Path(scratch)
@@ -143,16 +164,17 @@ def main() -> None:
                 pages.append(open_file(browser, server, file))
                 start_meeting(pages[-1])
             rounds = [[clicks(page) for page in pages] for _ in range(7)]
-            saved = [downloads(page) for page in pages[:2]]
+            fetched = [downloads(page) for page in pages[:2]]
             other_shapes(browser, server, folder)
-        for name in saved[0]:
-            report(f"{name}: a million / 4,000 examinees", saved[1][name], saved[0][name], 1.2)
+        for name in fetched[0]:
+            report(f"{name}: a million / 4,000 examinees", fetched[1][name], fetched[0][name], 1.2)
         small, large, wide = (pd.DataFrame(each).median() for each in zip(*rounds, strict=True))
         for name in small.index:
             report(f"{name}: a million / 4,000 examinees", large[name], small[name], 1.2)
         for name in small.index:
             report(f"{name}: 500 items and 20 focal groups / 4,000 × 50", wide[name], small[name])
-        report("Meeting, next item / 0.25 s", small["Meeting, next item"], 0.25, 1)
+        report("Meeting, next item / 0.15 s", small["Meeting, next item"], 0.15, 1)
+        report("Meeting, next item of 500 / 0.15 s", long_agenda(browser, folder), 0.15, 1)
 
 
 if __name__ == "__main__":

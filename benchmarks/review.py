@@ -16,6 +16,7 @@ from difcore.stats.plan import Plan, pair_groups
 from pages.reports.minutes import minutes
 from pages.reports.packet import packet
 from pages.review import meeting
+from pages.review.agenda import agenda
 from pages.review.cases import cases
 from pages.review.decisions import Grounds
 from pages.review.file import ReviewFile
@@ -45,7 +46,7 @@ def costs(review: Review, folder: Path) -> dict[str, float]:
             os.fsync(out.fileno())
 
     def decide(stored: Review) -> Review:
-        return meeting.decide(stored, meeting.agenda(stored)[0], "keep", Grounds())
+        return meeting.decide(stored, agenda(stored)[0], "keep", Grounds())
 
     report(f"Save {name} / numpy.save", best_of(save), best_of(save_bare))
     report(

@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Any
 
 from difcore.errors import InputError
 from difcore.settings import PRESETS, Settings
+from difcore.version import __version__
 
 if TYPE_CHECKING:
     from difcore.api import analyze
 
-__version__ = "0.1.0"
-__all__ = ["PRESETS", "InputError", "Settings", "analyze"]
+__all__ = ["PRESETS", "InputError", "Settings", "__version__", "analyze"]
 
 
 def __getattr__(name: str) -> Any:

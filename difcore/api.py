@@ -109,9 +109,10 @@ def _recipe(keywords: dict[str, Any]) -> Recipe:
     if "item_map" in keywords:
         chosen["item_map"], chosen["form"] = side.read_item_map(keywords["item_map"], encoding)
     if "groups" in keywords:
-        roster = keywords["groups"]
+        if not isinstance(roster := keywords["groups"], str | PathLike | pd.DataFrame):
+            raise InputError("not_a_table", choice=Choice("groups"))
         chosen["groups"] = Path(roster).name if isinstance(roster, str | PathLike) else "DataFrame"
-    chosen["recode"] = _recode(dict(keywords.get("recode", {})))
+    chosen["recode"] = _recode(keywords.get("recode", {}))
     for name in CODES.values():
         chosen[name] = tuple(code for text in _texts(keywords.get(name)) for code in _codes(text))
     chosen["cut"] = {name: _cuts(name, points) for name, points in dict(keywords.get("cut", {})).items()}
@@ -137,16 +138,15 @@ def _typed(value: Any, kind: Any, name: str) -> Any:
     return converters[kind](value) if kind in converters else value
 
 
-def _recode(given: Mapping[object, object]) -> dict[str, str]:
-    """Each value's score. A key may be several values: a tuple, or a text with commas."""
+def _recode(given: object) -> dict[str, str]:
+    """A key may be several values: a tuple, or a text with commas."""
+    if not isinstance(given, Mapping):
+        raise InputError("not_a_map")
     scores: dict[str, str] = {}
     for values, score in given.items():
-        number = cells.number(cells.answer(cells.trim(score)))
-        if number is None:
+        if (number := cells.number(cells.answer(cells.trim(score)))) is None:
             raise InputError("not_a_number", choice=Choice("recode"), whole=False, value=score)
-        for value in _texts(values.split(",") if isinstance(values, str) else values):
-            if scores.setdefault(cells.answer(value), cells.as_text(number)) != cells.as_text(number):
-                raise InputError("two_meanings", code=value)
+        scores |= dict.fromkeys(_texts(values), cells.as_text(number))
     return scores
 
 

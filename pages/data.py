@@ -8,6 +8,9 @@ from pages.components.data import welcome
 
 st.title("Data", anchor=False)
 job, review = jobs.current(), state.review()
+if state.place().upload and not job:
+    st.info("That form is no longer open: it was finished or cancelled, or left for over an hour.")
+    state.move(upload="")
 
 # The last two bring in pandas, which the first page does not wait for.
 if not job and not review:

@@ -27,4 +27,5 @@ with words:
     item_view.facts(case, item)
 
 item_view.letters_explained(case, item)
+item_view.what_removal_does(case, item)
 item_view.wrong_options(case, item, width)

@@ -3,10 +3,11 @@
 import streamlit as st
 
 from pages.components import state
-from pages.components.meeting import prepare, present
-from pages.review.meeting import agenda
+from pages.components.meeting import keys, prepare, present, sittings
+from pages.review.agenda import agenda
 
-entries = agenda(review) if (review := state.review()) else ()
+keys.listen()
+entries = agenda(review, sittings.current(review)) if (review := state.review()) else ()
 on_screen = next((entry for entry in entries if present.entry_id(entry) == state.place().meeting), None)
 
 if review and on_screen:

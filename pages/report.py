@@ -6,9 +6,12 @@ from functools import partial
 import streamlit as st
 
 from pages.components import state, widgets
+from pages.components.meeting import sittings
 from pages.reports import decisions, minutes, packet
 from pages.review import meeting
+from pages.review.agenda import Entry, agenda
 from pages.review.content.delivery import has_content
+from pages.review.model import Sitting
 from pages.text.numbers import moment
 from pages.text.plain import counted, file_name, listed
 
@@ -22,19 +25,24 @@ item_text = not st.toggle(
 )
 
 
-def named(entry: meeting.Entry) -> str:
-    return review.qualified(entry.test, entry.item)
+def named(entry: Entry) -> str:
+    return review.qualified(entry.test, entry.name)
 
 
-def download(label: str, build: Callable[..., str], *, primary: bool = False) -> None:
-    name = file_name(review.title, label, "" if item_text else "without item text", suffix=".html")
+def download(
+    label: str, build: Callable[..., str], *, primary: bool = False, of: Sitting | None = None
+) -> None:
+    name = file_name(
+        review.title, of.name if of else "", label, "" if item_text else "without item text", suffix=".html"
+    )
     data = state.at_click(partial(build, item_text=item_text))
     widgets.download(label, data, name, mime="text/html", type="primary" if primary else "secondary")
 
 
 def the_packet() -> None:
-    entries = packet.to_discuss(review)
     st.subheader("Before the meeting", anchor=False)
+    sitting = sittings.switcher(review)
+    entries = packet.to_discuss(review, sitting)
     if entries:
         widgets.say(
             f"{counted(len(entries), 'item')} to read: each starting a new page, "
@@ -44,18 +52,18 @@ def the_packet() -> None:
         widgets.say("No item is on the agenda, so the packet is one page of results.")
     if item_text and (bare := [named(entry) for entry in entries if not has_content(entry.test, entry.item)]):
         widgets.say(f"There is no content for {listed(bare, 6)}. Load it on the Data page.", "caution")
-    download("Packet", packet.packet, primary=True)
+    download("Packet", partial(packet.packet, sitting=sitting), primary=True, of=sitting)
 
-    mixed_in = len(packet.with_others_mixed_in(review)) - len(entries)
+    mixed_in = len(packet.with_others_mixed_in(review, sitting)) - len(entries)
     widgets.say(
         "The blind version asks for reviewers' own views first. It has no statistics, keeps test order, "
         f"and mixes in {counted(mixed_in, 'unflagged item')}."
     )
-    if item_text and packet.content_gives_away(review):
+    if item_text and packet.content_gives_away(review, sitting):
         widgets.say(
             "Readers could tell the agenda's items by which have content. Load it for all items.", "caution"
         )
-    download("Blind packet", packet.blind_packet)
+    download("Blind packet", partial(packet.blind_packet, sitting=sitting), of=sitting)
 
 
 def the_minutes() -> None:
@@ -77,7 +85,7 @@ def the_minutes() -> None:
         )
         if still_open:
             widgets.say(f"Still open: {listed(still_open, 8)}.", "aside")
-    entries = meeting.agenda(review)
+    entries = agenda(review)
     if outdated := [named(entry) for entry in entries if entry.outdated]:
         widgets.say(
             f"Decided on earlier results: {listed(outdated, 8)}. Look at them again in the meeting.",
@@ -87,7 +95,7 @@ def the_minutes() -> None:
         widgets.say(
             f"The grounds typed for {listed(unrecorded, 8)} changed after the decision, "
             "and are not in the minutes. "
-            "Decide again to record them.",
+            "The meeting shows them: type again what should stand.",
             "caution",
         )
     with st.container(horizontal=True):
@@ -116,7 +124,7 @@ def finalize(still_open: int) -> None:
         )
         if still_open:
             widgets.say(f"{counted(still_open, 'item')} will be recorded as still open.", "caution")
-        if not review.attendees:
+        if not review.everyone:
             widgets.say("No attendees are recorded. Add them on the Meeting page.", "caution")
         row = st.container(horizontal=True, vertical_alignment="bottom")
         name = row.text_input("Your name", state.recorder()).strip()

@@ -11,6 +11,7 @@ from difcore.notes import DIRECTION_MARKS
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\x1a"))
 _WHOLE = re.compile(r"([+-]?\d+)(?!,000$)[.,]0+")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,. '’])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
+CODE = re.compile(r"-\d+|[6-9]|9+\d|66+|77+|88+")  # the usual numbers for a missing response
 _FULL_STOP = re.compile(r"(?<=[^\W\d])\.$")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(E[+-]\d{1,2})?", re.ASCII)
 _NO_VALUE = re.compile(r"\.?|#[A-Z/0]+[!?]?")  # nothing, SAS's dot, or a spreadsheet's error

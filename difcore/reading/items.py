@@ -48,7 +48,9 @@ class Item:
 def choose_items(parts: Sequence[Table], recipe: Recipe) -> list[str]:
     """The items' names in the file's order."""
     shaped = list(dict.fromkeys(name for part in parts for name in part.items))
-    names = shaped or list(dict.fromkeys(name for part in parts for name in part.columns))
+    names = shaped or list(
+        dict.fromkeys(name for part in parts for name in part.columns if name not in part.joined)
+    )
     taken = {part.find(name) or name for part in parts for name in recipe.person_columns}
     if recipe.items:
         chosen = select(recipe.items, names, taken)
@@ -70,11 +72,9 @@ def _named_by_key(names: Sequence[str], key: Mapping[str, str]) -> list[str]:
 def gather(parts: Sequence[Table], names: Sequence[str], recipe: Recipe) -> list[Item]:
     key = _key_by_item(names, recipe)
     kinds = {cells.answer(code): _KINDS[meaning] for code, meaning in recipe.missing.items()}
-    recode = {cells.answer(value): cells.answer(score) for value, score in recipe.recode.items()}
-    for code in recode.keys() & kinds:
-        raise InputError("two_meanings", code=code)
     kinds[_NOT_IN_PART] = NOT_PRESENTED
     columns = {name: [_column(part, name) for part in parts] for name in names}
+    recode = _recode(recipe.recode, [column for pieces in columns.values() for column in pieces], kinds)
     # Where a long file has no empty responses, its missing rows are the wide file's empty cells.
     pieces = (column for pieces in columns.values() for column in pieces)
     if recipe.long and BLANK in kinds and not any(column.holds("").any() for column in pieces):
@@ -85,6 +85,21 @@ def gather(parts: Sequence[Table], names: Sequence[str], recipe: Recipe) -> list
     ]
     _refuse_unfitting_key([item for item in items if item.is_keyed and item.given])
     return items
+
+
+def _recode(given: Mapping[str, str], columns: Sequence[Column], kinds: Mapping[str, int]) -> dict[str, str]:
+    """Each value's score. Commas part several values, unless the data hold that very text."""
+    texts = (
+        text
+        for column in (columns if given else ())
+        for text in (*column.texts[:1000], *column.labels.values())
+    )
+    found, scores = set(map(cells.answer, texts)), dict[str, str]()
+    for values, score in given.items():
+        for value in map(cells.answer, [values] if cells.answer(values) in found else values.split(",")):
+            if value in kinds or scores.setdefault(value, score) != score:
+                raise InputError("two_meanings", code=value)
+    return scores
 
 
 def _is_right(answer: str, key: tuple[str, ...]) -> bool:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from difcore.errors import InputError
 from difcore.reading import cells, limits
-from difcore.reading.column import Column
+from difcore.reading.column import Column, Mask
 from difcore.reading.recipe import NO_ROW, Recipe
 from difcore.reading.table import Table
 
@@ -36,8 +36,11 @@ def widen(table: Table, recipe: Recipe) -> Table:
     places = np.multiply(item, len(first_rows), dtype=np.int32)
     places += examinee
     grid[places] = responses.codes
-    if np.count_nonzero(grid != no_row) < len(table):
-        if groups := [name for name in recipe.group if name not in recipe.long]:  # ids may restart in each
+    if repeats := len(table) - np.count_nonzero(grid != no_row):
+        # Where many pairs recur, the ids may start again in each group.
+        if 20 * repeats > len(table) and (
+            groups := [name for name in recipe.group if name not in recipe.long]
+        ):
             with suppress(InputError):
                 return widen(table, replace(recipe, long=(groups[0], *recipe.long)))
         order = np.argsort(places, kind="stable")
@@ -46,8 +49,7 @@ def widen(table: Table, recipe: Recipe) -> Table:
         pair = {"item": names.at(first), "examinee": ids.at(first)}
         raise InputError("long_pair_twice", **pair, **table.where(first), other=table.rows[second])
     by_item = grid.reshape(len(items), len(first_rows))
-    if len(id_names) == 1:
-        _refuse_split_examinees(ids, first_rows, by_item, no_row, table)
+    _refuse_split_examinees(table, id_names, first_rows, by_item != no_row)
 
     used = set(map(table.find, recipe.long))
     needed = set(map(table.find, recipe.person_columns))
@@ -103,14 +105,16 @@ def _by_appearance(numbers: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.int3
 
 
 def _refuse_split_examinees(
-    ids: Column, first_rows: NDArray[np.int32], grid: NDArray[Any], no_row: int, table: Table
+    table: Table, id_names: Sequence[str], first_rows: NDArray[np.int32], seen: Mask
 ) -> None:
     """Ids may differ in case alone. But if no two such ids share an item, they look like one examinee's."""
+    *within, ids = map(table.column, id_names)
     lowered = np.asarray(pc.dictionary_encode(pc.utf8_lower(ids.strings)).indices)[ids.codes[first_rows]]
-    order = np.argsort(lowered, kind="stable")
-    twins = np.flatnonzero(np.diff(lowered[order]) == 0)
+    keys = np.array([lowered, *(_meanings(column)[first_rows] for column in within)])
+    order = np.lexsort(keys)
+    twins = np.flatnonzero(~np.diff(keys[:, order]).any(axis=0))
     one, other = order[twins], order[twins + 1]
-    if len(twins) and not ((grid[:, one] != no_row) & (grid[:, other] != no_row)).any():
+    if len(twins) and not (seen[:, one] & seen[:, other]).any():
         first, second = first_rows[one[0]], first_rows[other[0]]
         both = {"first": ids.at(first), "second": ids.at(second)}
         raise InputError("long_ids_alike", **both, **table.where(first), other=table.rows[second])

@@ -2,13 +2,21 @@
 
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from difcore.reading.source import Source
 
-_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 Span = tuple[tuple[int, int], tuple[int, int]]  # its first and last row and column, from 0
+
+
+def is_one(source: Source) -> bool:
+    """By its content: the name may be another format's."""
+    with source.open() as file, suppress(zipfile.BadZipFile):
+        return "content.xml" in zipfile.ZipFile(file).namelist()
+    return False
 
 
 def content_of(source: Source) -> bytes:
@@ -18,9 +26,9 @@ def content_of(source: Source) -> bytes:
 
 def filled_cells(document: Element, sheet: str | None) -> Iterator[tuple[int, int, Element]]:
     """Each cell's row and column, from 0, and its element."""
-    table = next(each for each in document.iter(f"{_TABLE}table") if each.get(f"{_TABLE}name") == sheet)
+    table = next(each for each in document.iter(f"{TABLE}table") if each.get(f"{TABLE}name") == sheet)
     row = 0
-    for line in table.iter(f"{_TABLE}table-row"):
+    for line in table.iter(f"{TABLE}table-row"):
         column, rows = 0, _number(line, "rows-repeated")
         for cell in line:
             columns = _number(cell, "columns-repeated")
@@ -39,4 +47,4 @@ def merged_cells(source: Source, sheet: str) -> list[Span]:
 
 
 def _number(element: Element, name: str) -> int:
-    return int(element.get(f"{_TABLE}number-{name}", 1))
+    return int(element.get(f"{TABLE}number-{name}", 1))

@@ -1,6 +1,5 @@
 """What the data leave open, and only the user can say."""
 
-import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -16,7 +15,6 @@ from difcore.reading.recipe import BLANK, GAPS, NO_ROW
 from difcore.reading.scoring import step_of
 from difcore.reading.table import Table
 
-_CODE = re.compile(r"-\d+|[6-9]|9+\d|66+|77+|88+")
 _WIDEST_USUAL_RANGE = 10
 
 
@@ -51,7 +49,7 @@ def ask(items: Sequence[Item], parts: Sequence[Table], scored: Collection[str]) 
             strays.update(answer for answer in given if cells.number(answer) is None)
             confirmed = item.name in scored or item.recoded
             scores = sorted({cells.number(answer) or 0.0 for answer in set(given) - strays})
-            numeric_codes = set() if item.recoded else _codes_among_scores(scores, confirmed)
+            numeric_codes = set() if item.recoded else _codes_among_scores(item, scores, confirmed)
             strays.update(map(cells.as_text, numeric_codes))
             scores = [score for score in scores if score not in numeric_codes]
             step = _step(item, scores, parts)
@@ -130,7 +128,9 @@ def _strays_among_options(item: Item, keys: set[str], options: set[float | None]
                 yield answer
         elif (
             lettered
-            or (numbered and _CODE.fullmatch(answer) and not options >= set(range(2, min(int(value), 9))))
+            or (
+                numbered and cells.CODE.fullmatch(answer) and not options >= set(range(2, min(int(value), 9)))
+            )
             or (numbered and (value < 0 or 90 < value < 1000 or answer.startswith("999")))
         ):
             yield answer
@@ -154,16 +154,19 @@ def _rarest_fraction(item: Item, scores: Sequence[float]) -> str:
     return min(fractions, key=lambda answer: _times(item, answer), default="")
 
 
-def _codes_among_scores(scores: Sequence[float], confirmed: bool) -> set[float]:
+def _codes_among_scores(item: Item, scores: Sequence[float], confirmed: bool) -> set[float]:
     """Negative numbers, and the likes of 9 and 99 beyond a gap."""
     natural = [score for score in scores if score >= 0]
     gap = 3 if confirmed else 1
     beyond = next((high for low, high in pairwise(natural) if high - low > gap), np.inf)
-    codes = {score for score in natural if score >= beyond and _CODE.fullmatch(cells.as_text(score))}
+    codes = {score for score in natural if score >= beyond and cells.CODE.fullmatch(cells.as_text(score))}
     far = [score for score in natural if score > natural[0] + limits.ITEM_RANGE]
     codes.update(far if len(far) <= 3 else ())
-    if natural[:2] == [0, beyond] and (confirmed or cells.as_text(beyond).strip("9")):
-        codes.discard(beyond)  # what the item is worth
+    if natural[:2] == [0, beyond]:  # that may be what the item is worth
+        worth = cells.as_text(beyond)
+        common = 20 * _times(item, worth) > len(item.column.codes)
+        if confirmed or not cells.CODE.fullmatch(worth) or (beyond < 9 and common):
+            codes.discard(beyond)
     return codes | {score for score in scores if score < (-5 if confirmed else 0)}
 
 
@@ -182,7 +185,7 @@ def _doubt(
         if high - low > 1.5 * unit:
             return Note("score_skipped", found=_found(item, cells.as_text(high), parts), skipped=high - unit)
     span = {"item": item.name, "low": scores[0], "high": scores[-1]}
-    if scores[-1] > _WIDEST_USUAL_RANGE or scores[0] > 5:
+    if scores[-1] > _WIDEST_USUAL_RANGE * max(unit, 1) or scores[0] > 5:
         return Note("scores_high", **span)
     if (
         keys

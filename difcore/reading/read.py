@@ -231,8 +231,9 @@ def _one_row_each(part: Table, name: str) -> Table:
     if not (whole := (counts >= 0) & (counts % 1 == 0)).all():
         row = int(whole.argmin())
         raise InputError("bad_count", column=name, value=part.column(name).at(row), **part.where(row))
-    limits.check(int(counts.sum()), limits.EXAMINEES, "examinees", column=name)
-    limits.check(int(counts.sum()) * len(part.columns), limits.CELLS, "responses")
+    total = int(counts.clip(max=1e15).sum())
+    limits.check(total, limits.EXAMINEES, "examinees", column=name)
+    limits.check(total * len(part.columns), limits.CELLS, "responses")
     return part.take(np.repeat(np.arange(len(part)), counts.astype(int)))
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from difcore.errors import InputError
 from difcore.notes import Note
@@ -22,33 +23,43 @@ def join(tables: Sequence[Table], roster: Table, recipe: Recipe) -> tuple[list[T
     The notes show ids, so they are for the user's eyes, and never for a review's file.
     """
     own_name, roster_name = recipe.id[0], recipe.id[-1]
+    if roster.lacks_header():  # or its first id would pass for a name, and be stored
+        raise InputError("roster_lacks_header", file=roster.name)
     roster.refuse_ragged(roster.columns)
     refuse_repeated_ids([roster], roster_name)
     known, used = (
-        _ids(roster, roster_name).take(roster.column(roster_name).codes),
+        ids_in(roster, roster_name).take(roster.column(roster_name).codes),
         np.zeros(len(roster), bool),
     )
     joined, notes = [], []
     for table in tables:
         ids = table.column(own_name)
-        found = pc.index_in(_ids(table, own_name), known, skip_nulls=True)
+        found = pc.index_in(ids_in(table, own_name), known, skip_nulls=True)
         rows = ids.spread(found.fill_null(-1))
         if (rows < 0).all():
             examples = {"own": ids.at(-1), "theirs": roster.column(roster_name).at(-1) if len(roster) else ""}
             raise InputError("no_id_matches", file=table.name, roster=roster.name, **examples)
         used[rows[rows >= 0]] = True
-        kept = {roster.find(name) for name in (roster_name, own_name, *recipe.long)}
-        added = {name: column.or_blank(rows) for name, column in roster.columns.items() if name not in kept}
-        replaced = set(map(table.find, added))
-        columns = {name: column for name, column in table.columns.items() if name not in replaced}
-        joined.append(replace(table, columns=columns | added))
+        joined.append(_with_columns(table, roster, rows, recipe))
         strays = (rows < 0) & ~np.isin(table.rows, list(table.suspects or ()))
         notes += _unmatched("not_in_roster", table, own_name, strays, roster=roster.name)
     return joined, notes + _unmatched("only_in_roster", roster, roster_name, ~used)
 
 
+def _with_columns(table: Table, roster: Table, rows: NDArray[Any], recipe: Recipe) -> Table:
+    """Of two columns with one name the table's stands, unless it is the group column."""
+    groups, added = set(map(table.find, recipe.group)) - {None}, {}
+    for name, column in roster.columns.items():
+        if name != roster.find(recipe.id[-1]):
+            own = table.find(name)
+            added[own if own and own in groups else f"{name} (second file)" if own else name] = (
+                column.or_blank(rows)
+            )
+    return replace(table, columns={**table.columns, **added}, joined=tuple(added))
+
+
 def refuse_repeated_ids(tables: Sequence[Table], name: str) -> None:
-    ids = pa.concat_arrays([_ids(table, name).take(table.column(name).codes) for table in tables])
+    ids = pa.concat_arrays([ids_in(table, name).take(table.column(name).codes) for table in tables])
     first = np.asarray(pc.index_in(ids, ids, skip_nulls=True).fill_null(-1))
     if len(again := np.flatnonzero((first >= 0) & (first != np.arange(len(ids))))):
         places = [(table, row) for table in tables for row in range(len(table))]
@@ -57,7 +68,7 @@ def refuse_repeated_ids(tables: Sequence[Table], name: str) -> None:
         raise InputError("id_twice", id=table.column(name).at(row), **facts, **table.where(row))
 
 
-def _ids(table: Table, name: str) -> Any:
+def ids_in(table: Table, name: str) -> Any:
     """The column's values, whatever a spreadsheet did to their case and zeros. An empty one is null."""
     ids = pc.utf8_lower(table.column(name).strings)
     if pc.any(pc.or_(pc.starts_with(ids, "0"), pc.match_substring(ids, ".0"))).as_py():

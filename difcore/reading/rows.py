@@ -10,6 +10,7 @@ import numpy as np
 from difcore.errors import InputError
 from difcore.notes import Note
 from difcore.reading import cells
+from difcore.reading.cells import CODE
 from difcore.reading.column import Column, Mask
 from difcore.reading.recipe import Recipe
 from difcore.reading.table import SECOND_HEADER, Table
@@ -21,7 +22,8 @@ _STATISTIC = re.compile(
     r"(sum|mean|average|avg|moyenne|mittelwert|sd|count|n|max(imum)?|min)\W*", re.IGNORECASE
 )
 _MAXIMUM = re.compile(
-    r"(points|marks) (possible|available)|possible points|max(imum|\.)? (points|marks?|score)|out of|barème",
+    r"((points|marks) (possible|available)|possible points|out of|barème"
+    r"|max(imum|\.)?( points| marks?| score)?)\W*",
     re.IGNORECASE,
 )
 _OPTIONS = re.compile(r".?|[A-H\W]+")
@@ -74,24 +76,36 @@ def _reason(table: Table, row: int) -> Note | None:
     # Mean may be a name, and Total Immersion a programme: then the row must hold rare values too.
     if (called and 2 * len(rare) > len(few)) or (len(set(figures)) > 2 and 2 * len(figures) > len(few)):
         return TOTALS
-    if any(map(KEY_MARK.fullmatch, labels)) and (row in (0, len(table) - 1) or _lacks_id(table, row)):
+    # So may Key and Max: an examinee has a first name or an id too, or stands among the others.
+    outermost, names = row in (0, len(table) - 1), set(filter(None, labels))
+    if any(map(KEY_MARK.fullmatch, names)) and len(names - {answer for _, answer in rare}) == 1 and outermost:
         return KEY
-    if any(map(_MAXIMUM.match, labels)) or ((called or _lacks_id(table, row)) and _holds_maxima(few, row)):
+    marked = [name for name in names if _MAXIMUM.fullmatch(name)]
+    sure = any(" " in name for name in marked)
+    if (sure or (outermost and ((marked and len(names) == 1) or _lacks_id(table, row)))) and _holds_maxima(
+        few, row
+    ):
         return MAXIMUM
     lone = len(columns) > 2 and " " in "".join(labels) and sum(bool(own.at(row)) for own in columns) == 1
     return Note("footnote") if lone else None
 
 
 def _numbers(column: Column) -> list[float]:
-    """The numbers that more than two rows hold."""
+    """The numbers that more than two rows hold, but for likely codes."""
     common = (text for text, count in zip(column.texts, column.counts, strict=True) if count > 2)
-    return [value for text in common if (value := cells.number(cells.answer(text))) is not None]
+    answers = (answer for answer in map(cells.answer, common) if not CODE.fullmatch(answer))
+    return [value for value in map(cells.number, answers) if value is not None]
 
 
 def _is_no_score(answer: str, column: Column) -> bool:
     """Whether this is a mean, a percentage or a sum, beside the column's other numbers."""
     value, others = cells.number(answer.rstrip("% ")), _numbers(column)
-    return value is not None and bool(others) and (2 * value % 1 > 0 or value > 2 * max(others) + 2)
+    return (
+        value is not None
+        and bool(others)
+        and not CODE.fullmatch(answer)
+        and (2 * value % 1 > 0 or value > 2 * max(others) + 2)
+    )
 
 
 def _holds_maxima(few: Sequence[Column], row: int) -> bool:
@@ -104,7 +118,7 @@ def _lacks_id(table: Table, row: int) -> bool:
     """Whether words stand where the rows nearby have numbered ids."""
     for column in table.columns.values():
         if len(column.values) > max(0.9 * len(table), 2 * _EDGE):
-            unnumbered = [at for at in edges(table) if not re.search(r"\d|^$", column.at(at))]
+            unnumbered = [at for at in edges(table) if not re.search(r"\d|@|^$", column.at(at))]
             if row in unnumbered and len(unnumbered) <= 3:
                 return True
     return False
@@ -112,11 +126,17 @@ def _lacks_id(table: Table, row: int) -> bool:
 
 def rows_named(entries: Sequence[str], table: Table) -> set[int]:
     """The table's rows among those that the user names: 7 in every file, or scores.csv:7 in that one."""
-    named = [entry.rpartition(":") for entry in entries]
-    for file, _, number in named:
-        if not number.strip().isdecimal():
-            raise InputError("bad_row", value=number if not file else f"{file}:{number}")
-    return {int(number) for file, _, number in named if file in ("", table.name)}
+    named = (entry.rpartition(":") for entry in entries)
+    return {
+        int(number) for file, _, number in named if file in ("", table.name) and number.strip().isdecimal()
+    }
+
+
+def refuse_unknown_rows(tables: Sequence[Table], recipe: Recipe) -> None:
+    for entry in (*recipe.skip_rows, *recipe.keep_rows):
+        last = ((table, max([table.rows.max(), *(row.line for row in table.ragged)])) for table in tables)
+        if not any(0 < number <= end for table, end in last for number in rows_named([entry], table)):
+            raise InputError("bad_row", value=entry)
 
 
 def other_rows(table: Table, recipe: Recipe) -> dict[int, Note]:

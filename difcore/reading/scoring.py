@@ -1,5 +1,6 @@
 """From responses whose meanings are all known to scores."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -41,7 +42,9 @@ def step_of(marks: Sequence[float]) -> float | None:
     """What one point is among an item's sorted marks. Two marks are one point apart, whatever they are."""
     if len(marks) == 2:
         return marks[1] - marks[0]
-    if len(marks) < 2 or all(mark == int(mark) for mark in marks):
+    if all(mark == int(mark) for mark in marks):
+        return math.gcd(*map(int, marks)) if len(marks) > 2 and marks[0] == 0 else 1
+    if len(marks) < 2:
         return 1
     above = np.subtract(marks, marks[0])
     for step in (above[-1] / round(above[-1] / np.diff(marks).min()), 0.5, 0.25):

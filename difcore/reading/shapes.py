@@ -15,13 +15,14 @@ from difcore.reading.groups import labels_of, rows_with
 from difcore.reading.long import widen
 from difcore.reading.recipe import FILE, Recipe
 from difcore.reading.roster import refuse_repeated_ids
-from difcore.reading.rows import without_other_rows
+from difcore.reading.rows import refuse_unknown_rows, without_other_rows
 from difcore.reading.strings import split_strings
 from difcore.reading.table import Table
 
 
 def arrange(tables: Sequence[Table], recipe: Recipe) -> list[Table]:
     """One part for each file, or for each form of an item map, without the rows that the user leaves out."""
+    refuse_unknown_rows(tables, recipe)
     tables = [without_other_rows(table, recipe) for table in tables]
     if len(tables) > 1:
         tables = list(map(_with_file_column, tables, file_labels(tables, recipe)))

@@ -37,9 +37,10 @@ def read_key(file: Side, encoding: str | None = None) -> dict[str, str] | tuple[
                 raise InputError("two_keys", file=table.name, item=name, first=answers[name], second=answer)
         if answers:
             return answers
-    elif len(table.columns) == 1 and len(table) <= 1:
-        (name,) = table.columns
-        return parse_key(_cells(table, name)[0] if len(table) else name)
+    elif not len(table):
+        return parse_key(" ".join(table.repeated.get(name, name) for name in table.columns))
+    elif len(table.columns) == len(table) == 1:
+        return parse_key(_cells(table, *table.columns)[0])
     elif len(table) == 1:
         return {name: _cells(table, name)[0] for name in table.columns}
     raise InputError("not_a_key", file=table.name, columns=table.columns)

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import lzma
 import re
 import zipfile
 import zlib
@@ -73,7 +74,7 @@ class Source:
             with self.open() as file:
                 name, inner = self._member(file)
                 content = inner.read(limits.FILE_BYTES + 1)
-        except (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile) as error:
+        except (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
             raise self.damaged("a compressed file") from error
         if len(content) > limits.FILE_BYTES:
             raise InputError("unpacks_past_limit", file=self.name, limit=limits.FILE_BYTES)

@@ -55,7 +55,7 @@ def split_strings(table: Table, recipe: Recipe) -> Table:
     for item, characters in zip(items, grid.T, strict=True):
         alphabet = [chr(code) for code in range(int(characters.max()) + 1)]
         columns[item] = Column.of(alphabet, column.spread(characters))
-    return replace(table, columns=columns, items=tuple(items), notes=tuple(notes))
+    return replace(table, columns=columns, items=tuple(items), notes=(*table.notes, *notes))
 
 
 def _in_order(names: list[str]) -> list[str]:

@@ -57,6 +57,7 @@ class Table:
     left_out: Mapping[Note, int] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
     ragged: tuple[Ragged, ...] = ()
+    joined: tuple[str, ...] = ()  # the columns from a second file
     suspects: Mapping[int, Note] | None = None
 
     def __len__(self) -> int:
@@ -88,6 +89,13 @@ class Table:
     def where(self, position: int | np.integer) -> dict[str, Any]:
         """The facts by which a message points to a row."""
         return {"row": int(self.rows[position]), "file": self.name}
+
+    def lacks_header(self) -> bool:
+        """Whether the columns of few values are mostly named after one of them."""
+        few = [
+            (self.repeated.get(name, name), own) for name, own in self.columns.items() if len(own.values) < 80
+        ]
+        return 2 * sum(name in column.texts for name, column in few) > len(few)
 
     def refuse_ragged(self, names: Iterable[str]) -> None:
         """Refuses a ragged line that reaches one of these columns, since its cells may be out of place."""
@@ -141,6 +149,8 @@ def make_table(
 def find_header(head: Sequence[Sequence[object]], recipe: Recipe, name: str) -> tuple[int, list[str]]:
     """The number of the last row before the data, and the columns' names."""
     if recipe.no_header:
+        if not any(head[recipe.header_row or 0 :]):
+            raise InputError("no_responses", file=name)
         return recipe.header_row or 0, [f"V{at + 1}" for at in range(max(map(len, head), default=0))]
     variety = []
     for row in head:

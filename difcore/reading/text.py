@@ -18,6 +18,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from difcore.errors import InputError
+from difcore.notes import Note
 from difcore.reading import cells, limits
 from difcore.reading.column import Column, from_arrow
 from difcore.reading.recipe import Recipe
@@ -27,7 +28,7 @@ from difcore.reading.table import HEAD, Found, Ragged, Table, find_header, make_
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 _RECOGNIZED = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 _BLOCK = 1 << 21
-_CHARACTER, _NUMBER, _CODED = pa.binary(1), pa.int32(), pa.dictionary(pa.int32(), pa.string())
+_CHARACTER, _CODED = pa.binary(1), pa.dictionary(pa.int32(), pa.string())
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
@@ -39,13 +40,10 @@ def read_separated(source: Source, recipe: Recipe) -> Table:
     head, ends = _head(data, separator, max(HEAD, (recipe.header_row or 0) + 1), source)
     header_row, header = find_header(head, recipe, source.name)
     skip = [0, *ends][header_row]
-    header = _fit(header, head[header_row:], as_from_r=separator in " \t" or data.startswith(b'"'))
+    header, notes = _fit(header, head[header_row:], quoted=data.startswith(b'"'))
     limits.check(len(header), limits.COLUMNS, "columns", file=source.name)
     body = [row for row in head[header_row:] if len(row) == len(header)]
-    types = [
-        _quickest_type([row[at] for row in body], name in recipe.long[-3:-2])
-        for at, name in enumerate(header)
-    ]
+    types = [_quickest_type([row[at] for row in body]) for at in range(len(header))]
     try:
         arrays, skipped = _parse(data, skip, separator, types)
     except pa.ArrowInvalid as error:
@@ -57,7 +55,7 @@ def read_separated(source: Source, recipe: Recipe) -> Table:
         rows = np.delete(rows, [row.number - skip - 1 for row in skipped])
     table = make_table(source.name, header, _columns(arrays), rows, Found(encoding, separator, header_row))
     names = list(map(cells.label, header))
-    return replace(table, ragged=tuple(_ragged(row, separator, names) for row in skipped))
+    return replace(table, notes=notes, ragged=tuple(_ragged(row, separator, names) for row in skipped))
 
 
 def read_fixed_width(source: Source, recipe: Recipe) -> Table:
@@ -107,8 +105,10 @@ def _separator(data: bytes, recipe: Recipe) -> str:
         if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
             raise InputError("bad_separator", separator=recipe.separator, names=SEPARATORS)
         return separator
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list("\t;|, ")  # commas and spaces also occur within cells
     with suppress(csv.Error):  # a single column has none
-        return csv.Sniffer().sniff(_table_lines(data, recipe), "".join(SEPARATORS.values())).delimiter
+        return sniffer.sniff(_table_lines(data, recipe), "".join(sniffer.preferred)).delimiter
     return ","
 
 
@@ -144,24 +144,23 @@ def _head(data: bytes, separator: str, count: int, source: Source) -> tuple[list
     return [row for row, _ in rows], [line for _, line in rows]
 
 
-def _fit(header: list[str], body: list[list[str]], *, as_from_r: bool) -> list[str]:
+def _fit(header: list[str], body: list[list[str]], *, quoted: bool) -> tuple[list[str], tuple[Note, ...]]:
     """The header at the data's width, where they differ by separators at the lines' ends, or by row names."""
     body = [row for row in body if any(map(cells.trim, row))]
     width = Counter(map(len, body)).most_common(1)[0][0] if body else len(header)
     spare = [*header[width:], *(cell for row in body if len(row) == width for cell in row[len(header) :])]
     if not any(map(cells.trim, spare)):
-        return (header + [""] * width)[:width]
-    row_names = as_from_r and width == len(header) + 1 and len({row[0] for row in body}) == len(body)
-    return ["", *header] if row_names else header
+        return (header + [""] * width)[:width], ()
+    firsts = [row[0] for row in body]
+    as_from_r = (
+        len(set(firsts)) == len(body) if quoted else firsts == [str(at + 1) for at in range(len(body))]
+    )
+    return (["", *header], (Note("row_names"),)) if as_from_r and width == len(header) + 1 else (header, ())
 
 
-def _quickest_type(first_cells: list[str], is_long_id: bool) -> Any:
+def _quickest_type(first_cells: list[str]) -> Any:
     """Single characters parse twice as fast as text, in a quarter of the memory. Ids seldom recur within
     a block, so coding them block by block would be work done twice."""
-    if is_long_id and all(
-        cell.isdecimal() and len(cell) < 10 and cell == str(int(cell)) for cell in first_cells
-    ):
-        return _NUMBER
     if all(len(cell.encode()) <= 1 for cell in first_cells):
         return _CHARACTER
     return pa.string() if len(set(first_cells)) == len(first_cells) else _CODED
@@ -192,7 +191,7 @@ def _parse(data: bytes, skip: int, separator: str, types: list[Any], threads: bo
     try:
         arrays = pyarrow.csv.read_csv(pa.BufferReader(data), reading, parsing, converting).columns
     except pa.ArrowInvalid:
-        if (roomy := [_CODED if own in (_CHARACTER, _NUMBER) else own for own in types]) == types:
+        if (roomy := [_CODED if own == _CHARACTER else own for own in types]) == types:
             raise
         return _parse(data, skip, separator, roomy)
     # Only a single thread knows line numbers.
@@ -202,6 +201,9 @@ def _parse(data: bytes, skip: int, separator: str, types: list[Any], threads: bo
 def _ragged(row: Any, separator: str, names: list[str]) -> Ragged:
     texts = map(cells.trim, next(csv.reader([row.text[:100_000]], delimiter=separator), []))
     filled = {name: text for name, text in zip(names, texts, strict=False) if text}
+    # An open quotation mark or another separator can put whole examinees into one cell.
+    if "\n" in row.text or any(row.text.count(other) >= len(names) - 1 > 2 for other in ",;\t|"):
+        filled = dict.fromkeys(names, "") | filled
     return Ragged(row.number, row.actual_columns, len(names), filled)
 
 

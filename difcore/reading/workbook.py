@@ -55,7 +55,7 @@ def read_workbook(source: Source, recipe: Recipe) -> Table:
 
 def read_grid(source: Source, recipe: Recipe) -> tuple[Grid, list[Span], Found]:
     """A sheet's cells from A1 on, and those of them that are merged."""
-    is_open = source.suffix == ".ods"
+    is_open = opendocument.is_one(source)
     with _opened(source) as book:
         shown = tuple(s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible)
         wanted = _wanted(book.sheet_names, shown, recipe.sheet, source)
@@ -70,7 +70,7 @@ def read_grid(source: Source, recipe: Recipe) -> tuple[Grid, list[Span], Found]:
 
 def grid_table(name: str, grid: Grid, merged: list[Span], found: Found, recipe: Recipe) -> Table:
     """A cell that is merged downwards holds for each of its rows."""
-    header_row, header = find_header(grid[: max(HEAD, recipe.header_row or 0)], recipe, name)
+    header_row, header = find_header(grid[: HEAD + (recipe.header_row or 0)], recipe, name)
     for (top, column), (bottom, _) in merged:
         for row in grid[top + 1 : bottom + 1] if top >= header_row else ():
             row[column : column + 1] = grid[top][column : column + 1]

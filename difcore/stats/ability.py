@@ -98,6 +98,7 @@ def ability_model(sample: Sample, batch: int, eligible: Bools) -> AbilityModel |
     """None where the fit fails. Only `eligible` items can be among those that set the groups' scale."""
     form = sample.everyone or sample.forms[0]
     order = item_order(form.scores[batch], sample.items)
+    order = order[form.scores[batch].max(axis=1)[order] > 0]  # an item that is set aside changes no digit
     parts = subsample(form.scores[batch], form.group, order, form.weights)
     scores, weights = np.hstack([own for own, _ in parts]), [own for _, own in parts]
     values = [np.flatnonzero(np.bincount(row + 1)[1:]) for row in scores]

@@ -138,7 +138,16 @@ class Analysis:
     def bundles(self) -> pd.DataFrame:
         """One row per comparison and bundle."""
         rows = [
-            (each.name, *astuple(comparison.pair), len(each.items), *astuple(each)[2:])
+            (
+                each.name,
+                *astuple(comparison.pair),
+                len(each.items),
+                each.beta,
+                each.se,
+                each.low,
+                each.high,
+                each.p,
+            )
             for comparison in self.comparisons
             for each in comparison.bundles
         ]

@@ -43,3 +43,17 @@ def count_totals(sample: Sample) -> Floats:
         cell = form.group.astype(np.intp) * levels + total
         table[:, number] = np.bincount(cell, form.weights, 2 * levels).reshape(2, levels)
     return table
+
+
+def difficulty_and_discrimination(counts: Counts, item: int) -> tuple[Floats, Floats]:
+    """[group]: the item's mean score, and its correlation within forms with the matching score without it."""
+    levels = counts.of_items([item]).by_rest_score().moments[0, 0]
+    forms = levels.summed(-1)
+    rest = counts.score - divide(levels.weight @ counts.score, forms.weight)[..., None]
+    covariance, rest_squares = (
+        (part * rest).sum(axis=(1, 2)) for part in (levels.total, levels.weight * rest)
+    )
+    spread = np.sqrt((forms.weight * forms.variance).sum(axis=1) * rest_squares)
+    return divide(forms.total.sum(axis=1), forms.weight.sum(axis=1), np.nan), divide(
+        covariance, spread, np.nan
+    )

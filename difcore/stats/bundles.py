@@ -1,7 +1,7 @@
 """SIBTEST for a bundle of items: do their effects add up, or cancel out?"""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -18,6 +18,7 @@ class Bundle:
     """β is in points of the bundle's summed score, positive where it is harder for the focal group.
 
     `low` and `high` bound its 95% interval. All are NaN where there is no estimate.
+    `levels` hold the summed score by [group, form, level].
     """
 
     name: str
@@ -27,6 +28,7 @@ class Bundle:
     low: float
     high: float
     p: float
+    levels: Moments | None = field(default=None, compare=False, repr=False)
 
 
 def assess_bundle(
@@ -46,7 +48,10 @@ def assess_bundle(
     if sizes.min() + 1e-6 < settings.min_group or (settings.strict_minimums and counts.apart[0]):
         beta = se = np.array(np.nan)
     numbers = beta, se, beta - Z_95 * se, beta + Z_95 * se, chi_square_p((beta / se) ** 2)
-    return Bundle(name, tuple(item for item in sample.items if item in items), *map(float, numbers))
+    size, error, low, high, p = map(float, numbers)
+    return Bundle(
+        name, tuple(item for item in sample.items if item in items), size, error, low, high, p, levels
+    )
 
 
 def items_seen(counts: Counts, items: list[int]) -> float:

@@ -15,8 +15,10 @@ from difcore.stats.counts import Counts, Moments
 from difcore.stats.curves import Curves, banded
 from difcore.stats.plan import Pair, Plan
 from difcore.stats.purification import fit_models
+from difcore.stats.removal import Remainder
 from difcore.stats.sample import Sample
 from difcore.stats.sibtest import anchor_by_form, coefficient_alpha
+from difcore.version import __version__
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +45,18 @@ class Options:
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """`net_effect` takes the flagged items as one bundle. `omit_rates` is [item, group]."""
+    """`net_effect` takes the flagged items as one bundle. `omit_rates` is [item, group].
+
+    `version` is that of the program that made them. `remainders` are filled in before the rows are dropped.
+    """
 
     comparison: Comparison
     totals: Totals
     omit_rates: Floats
     options: Options | None
     net_effect: Bundle | None
+    version: str = __version__
+    remainders: tuple[Remainder, ...] = ()
 
     def wrong_options(self, item: int, width: int, most: int = 6) -> dict[str, Curves]:
         """The share of each group that chose each wrong option, the most popular options first."""

@@ -18,11 +18,12 @@ class Pair:
 
 @dataclass(frozen=True)
 class Plan:
-    """The comparisons, the items that never join the anchor, and the bundles' items by name."""
+    """The comparisons, the items that never join the anchor, each bundle's items, and the pass mark."""
 
     pairs: tuple[Pair, ...]
     not_in_anchor: tuple[str, ...] = ()
     bundles: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    cut_score: float | None = None
 
 
 def pair_groups(

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -16,9 +15,9 @@ from pages.components.place import case_id
 from pages.figures.overview import bundle_effects
 from pages.review.cases import Case
 from pages.review.errors import ReviewError
-from pages.review.model import Test
+from pages.review.model import BUNDLE, Review, Test
 from pages.text.numbers import DASH, p_value
-from pages.text.plain import counted, told_apart
+from pages.text.plain import counted, listed, markdown_safe
 from pages.text.wording import bundle_gap
 
 
@@ -32,7 +31,7 @@ def results(case: Case) -> None:
         return
     widgets.show_items(bundle_effects(case), f"bundles {case_id(case)}")
     rows = [
-        (each.name, len(each.items), bundle_gap(case, each), p_value(each.p) if each.se > 0 else DASH)
+        (each.name, ", ".join(each.items), bundle_gap(case, each), p_value(each.p) if each.se > 0 else DASH)
         for each in bundles
     ]
     widgets.table(pd.DataFrame(rows, columns=["Bundle", "Items", "At equal ability", "Significance"]))
@@ -62,18 +61,41 @@ def editor(test: Test) -> None:
     state.show_refusal(name)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for label, found in _from_content(test).items():
-            st.button(f"One bundle per {label}", on_click=_save, args=[test, {**test.plan.bundles, **found}])
+            with st.popover(f"One bundle per {label}"):
+                _offer(test, found, label)
         with st.popover("From a table of items"):
             _from_table(test)
         if test.plan.bundles:
-            keep = partial(_keep, test)
-            widgets.bound(
-                st.multiselect,
-                "Bundles",
-                list(test.plan.bundles),
-                keep,
-                options=told_apart(test.plan.bundles, 18),
-            )
+            with st.popover("Delete a bundle"):
+                _delete(test)
+
+
+def _offer(test: Test, found: Mapping[str, tuple[str, ...]], source: str) -> None:
+    """Says what would be added, and asks before a bundle of the same name is replaced."""
+    new = {name: items for name, items in found.items() if name not in test.plan.bundles}
+    clashing = [name for name in found if name not in new and {*found[name]} != {*test.plan.bundles[name]}]
+    if new:
+        widgets.say(f"New: {listed(list(new))}.")
+        st.button(f"Add {counted(len(new), 'bundle')}", key=f"add {source}", on_click=_save, args=[test, new])
+    if clashing:
+        widgets.say(f"There already, with other items: {listed(clashing)}.", "caution")
+        replacing = {name: found[name] for name in clashing}
+        st.button(
+            f"Replace {counted(len(clashing), 'bundle')}",
+            key=f"replace {source}",
+            on_click=_save,
+            args=[test, replacing],
+        )
+    if not new and not clashing:
+        widgets.say("These bundles are all there.")
+
+
+def _delete(test: Test) -> None:
+    key = state.key("bundle to delete", test.id, *test.plan.bundles)
+    if name := st.selectbox("The bundle", index=None, key=key, **widgets.among(test.plan.bundles)):
+        decided = " Its decision stays in the minutes." if BUNDLE + name in test.decisions else ""
+        widgets.say(f"It holds {listed(test.plan.bundles[name], 30)}.{decided}")
+        st.button(markdown_safe(f"Delete {name}"), type="primary", on_click=_save, args=[test, {name: ()}])
 
 
 def _from_content(test: Test) -> dict[str, dict[str, tuple[str, ...]]]:
@@ -107,11 +129,7 @@ def _from_table(test: Test) -> None:
                 name: tuple(select(items, test.source.items))
                 for name, items in read_bundles(source, column).items()
             }
-            st.button(
-                f"Add {counted(len(found), 'bundle')}",
-                on_click=_save,
-                args=[test, {**test.plan.bundles, **found}],
-            )
+            _offer(test, found, "table")
 
 
 def _grouped(names: Mapping[str, str]) -> dict[str, tuple[str, ...]]:
@@ -122,20 +140,21 @@ def _grouped(names: Mapping[str, str]) -> dict[str, tuple[str, ...]]:
     }
 
 
-def _keep(test: Test, names: list[str]) -> None:
-    _save(test, {name: test.plan.bundles[name] for name in names})
-
-
 def _add(test: Test, name: str, items: list[str]) -> None:
     if not name or not items:
         raise ReviewError("bundle_incomplete")
     if name in test.plan.bundles:
         raise ReviewError("bundle_name_taken")
-    _save(test, {**test.plan.bundles, name: tuple(items)})
+    _save(test, {name: tuple(items)})
 
 
-def _save(test: Test, bundles: Mapping[str, tuple[str, ...]]) -> None:
-    state.change(
-        lambda review: review.with_plan(test.id, replace(review.test(test.id).plan, bundles=bundles))
-    )
+def _save(test: Test, changed: Mapping[str, tuple[str, ...]]) -> None:
+    """A bundle without items is deleted."""
+
+    def edit(review: Review) -> Review:
+        plan = review.test(test.id).plan
+        bundles = {name: items for name, items in {**plan.bundles, **changed}.items() if items}
+        return review.with_plan(test.id, replace(plan, bundles=bundles))
+
+    state.change(edit)
     state.take_verdict_changes()  # bundles change none

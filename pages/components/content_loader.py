@@ -15,7 +15,7 @@ from pages.review.content.delivery import Delivery, has_content, missing_version
 from pages.review.content.merge import Clash, Piece, merge
 from pages.review.content.model import Image
 from pages.review.content.names import group_labels, version_name
-from pages.review.content.table import template
+from pages.review.content.table import language_column, template
 from pages.review.errors import DASHBOARD, LABELS
 from pages.review.model import Review, Test
 from pages.text.plain import counted, listed, shortened
@@ -38,6 +38,7 @@ def item_content(test: Test) -> None:
             group = st.selectbox(
                 "Template to fill in",
                 rows,
+                list(rows).index(language_column(test)),
                 format_func=rows.__getitem__,
                 key=state.key("template rows", test.id),
                 width=320,

@@ -9,9 +9,10 @@ import pandas as pd
 from difcore.methods import CLASSED, MODEL_COLUMNS, NONUNIFORM
 from difcore.stats.results import Row
 from pages.components.place import Place, short_id
+from pages.review.agenda import highest_class
 from pages.review.cases import Case
 from pages.text.plain import told_apart
-from pages.text.wording import VERDICT_WORDS, direction_unclear, highest_class, note, verdict_words
+from pages.text.wording import VERDICT_WORDS, direction_unclear, note, verdict_words
 
 UNFILTERED: dict[str, Any] = {"name": "", "verdicts": (), "classes": (), "flagged_by": (), "easier_for": ()}
 GAP = "Gap per 100"

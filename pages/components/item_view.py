@@ -10,13 +10,19 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from difcore.methods import LR
+from difcore.notes import Note
+from difcore.stats.answers import difficulty_and_discrimination
 from difcore.stats.curves import band_width, item_curves
+from difcore.stats.removal import highest_total
 from pages.components import state, widgets
 from pages.components.item_list import UNFILTERED, listed_items, order_in_words
 from pages.components.place import short_id
 from pages.figures import curves
 from pages.reports import html
 from pages.review.cases import Case
+from pages.review.errors import ReviewError
+from pages.review.model import Test
+from pages.text import removal
 from pages.text.numbers import decimal, percent
 from pages.text.plain import markdown_safe, told_apart
 from pages.text.reasons import disagreement, reasons
@@ -108,10 +114,18 @@ def curves_with_options(case: Case, item: str, beside: DeltaGenerator) -> int:
 
 def facts(case: Case, item: str) -> None:
     comparison, position = case.comparison, case.comparison.positions[item]
-    row, omits = comparison.rows[item], case.findings.omit_rates
-    table = {"": list(case.names), "Examinees": [f"{size:,}" for size in comparison.counts.seen[position]]}
-    if np.nansum(omits):
-        table["Left it blank"] = [percent(rate, 1) for rate in omits[position]]
+    row, counts = comparison.rows[item], comparison.counts
+    means, correlations = difficulty_and_discrimination(counts, position)
+    binary = counts.ranges[position] == 1
+    table = {
+        "": list(case.names),
+        "Examinees": [f"{size:,}" for size in counts.seen[position]],
+        "Correct" if binary else "Mean score": [
+            percent(own) if binary else decimal(own + counts.lowest[position]) for own in means
+        ],
+        "Discrimination": [decimal(own) for own in correlations],
+        "Left it blank": [percent(rate, 1) for rate in case.findings.omit_rates[position]],
+    }
     widgets.table(pd.DataFrame(table))
     said = [f"Content area: {about.area}."] if (about := case.test.content.get(item)) and about.area else []
     if (
@@ -126,7 +140,10 @@ def facts(case: Case, item: str) -> None:
         said.append(f"With every item in the matching score it would be {flagged}.")
         role = "part of" if row["in_matching_score"] else "left out of"
         said.append(f"It is {role} the other items' matching score.")
-    said.append(model_sentence(case, item))
+    said += [
+        model_sentence(case, item),
+        "Discrimination is its correlation with the rest of the matching score.",
+    ]
     widgets.say(" ".join(said), "aside")
     widgets.say(note(case, item) if row["verdict"] != "not analyzed" else "", "caution")
     about_it = [each for each in case.test.source.notes if item in each.facts.get("items", ())]
@@ -146,6 +163,41 @@ def letters_explained(case: Case, item: str) -> None:
             widgets.say(reason.sentence(), "aside")
     st.caption(
         f"{LETTERS_EXPLAINED} Non-uniform DIF is a gap that grows, shrinks or reverses along the score."
+    )
+
+
+def what_removal_does(case: Case, item: str) -> None:
+    test, rows = case.test, {f"Without {item}": {item}}
+    if others := test.removed - {item}:
+        rows["With the removals so far"] = test.removed
+        if item not in test.removed:
+            rows[f"With those, and without {item}"] = {*others, item}
+    st.subheader("What removing it would do", anchor=False)
+    if isinstance(table := removal.table(case, rows), Note):
+        widgets.say(removal.declined(table), "aside")
+        return
+    widgets.table(table)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if test.responses is not None:
+            cut_score(test)
+        st.caption("The lead is in mean total score. A cut score keeps its share of the points.")
+
+
+def cut_score(test: Test) -> None:
+    assert test.responses is not None
+    highest = highest_total(test.responses)
+
+    def apply(cut: float | None) -> None:
+        if cut is not None and not 0 < cut <= highest:
+            raise ReviewError("bad_cut_score", highest=highest)
+        state.change(
+            lambda review: review.with_plan(test.id, replace(review.test(test.id).plan, cut_score=cut))
+        )
+
+    look: dict[str, Any] = {"placeholder": "None", "format": "%g", "step": 1.0, "width": 220}
+    number = partial(st.number_input, value=None)
+    widgets.bound(
+        number, f"Cut score, of {highest} points", test.plan.cut_score, apply, f"cut {test.id}", **look
     )
 
 

@@ -15,7 +15,8 @@ _searches: dict[str, str] = {}
 class Place:
     """Reviews, comparisons and items go by their ids.
 
-    `meeting` is the item on the projector, and `slide` the comparison shown of it. `study` finds the
+    `meeting` is the item on the projector, in a `sitting`, and `slide` the comparison shown of it.
+    `study` finds the
     Simulation page's choices and results, and `upload` the Data page's form.
     The fields from `name` on filter and sort the items; `sort` is a
     column's title, after a "-" if it runs downwards.
@@ -27,6 +28,7 @@ class Place:
     view: str = ""
     meeting: str = ""
     slide: str = ""
+    sitting: str = ""
     study: str = ""
     upload: str = ""
     name: str = ""

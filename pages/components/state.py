@@ -109,6 +109,7 @@ def change(edit: Callable[[Review], Review]) -> bool:
     Prefer to call it from a widget's callback: a conflict is then judged against the review as last drawn.
     """
     from pages.review.cases import verdict_changes
+    from pages.review.changes import with_changes_logged
 
     if (before := review()) is None:
         return False
@@ -117,7 +118,7 @@ def change(edit: Callable[[Review], Review]) -> bool:
     def signed(stored: Review) -> Review:
         """Makes the edit in this window's name, whoever last gave theirs in another."""
         nonlocal name
-        edited = _analyzed(edit(replace(stored, recorder=name)))
+        edited = with_changes_logged(stored, _analyzed(edit(replace(stored, recorder=name))))
         renamed, name = edited.recorder != name, edited.recorder
         return edited if renamed else replace(edited, recorder=stored.recorder)
 

@@ -38,6 +38,17 @@ def figure(
     return go.Figure({"data": list(traces), "layout": defaults | layout}, _validate=False)
 
 
+def with_room_to_grow(drawn: go.Figure) -> go.Figure:
+    """For a figure whose text a style sheet enlarges, unknown to Plotly."""
+    whole = drawn.to_dict()
+    for name in ("xaxis", "yaxis"):
+        whole["layout"][name]["title"]["standoff"] = 18
+    whole["layout"]["margin"] |= {"l": 80, "b": 70, "t": 40}
+    long_names = any(len(trace.get("name", "")) > 14 for trace in whole["data"])
+    whole["layout"]["legend"] |= {"entrywidth": 1 if long_names else 0.48, "entrywidthmode": "fraction"}
+    return go.Figure(whole, _validate=False)
+
+
 def axis(title: str = "", **options: Any) -> dict[str, Any]:
     defaults = {"automargin": True, "gridcolor": colors.GRID, "zeroline": False, "fixedrange": True}
     return {"title": {"text": title, "standoff": 8}, **defaults, **options}

@@ -6,7 +6,8 @@ import numpy as np
 import plotly.graph_objects as go
 
 from difcore.stats.arrays import Bools, Floats
-from difcore.stats.curves import THIN, Curves, item_curves
+from difcore.stats.bundles import Bundle
+from difcore.stats.curves import THIN, Curves, banded, item_curves
 from difcore.stats.logistic import fitted_means
 from pages.figures.base import axis, ends, figure, rule
 from pages.review.cases import Case
@@ -34,6 +35,17 @@ def curves(
             traces.append(_line(counts.score, means + lowest, line) | {"connectgaps": True})
     limits = [lowest - 0.04 * points, lowest + 1.04 * points]
     y = axis("Mean score" if points > 1 else "Proportion correct", range=limits)
+    return figure(traces, font=font, height=height, xaxis=_score_axis(case), yaxis=y)
+
+
+def bundle_curves(case: Case, bundle: Bundle, *, width: int, font: int, height: int | None) -> go.Figure:
+    """The bundle's summed score, along the matching score without it."""
+    counts, levels = case.comparison.counts, bundle.levels
+    assert levels is not None
+    steps = np.arange(levels.people.shape[-1], dtype=float)
+    score = np.interp(steps, np.arange(len(counts.score)), counts.score) if counts.outside else steps
+    traces = _groups(case, banded(levels, score, width * counts.band, binary=False), font, 0)
+    y = axis("Points on the bundle", rangemode="tozero")
     return figure(traces, font=font, height=height, xaxis=_score_axis(case), yaxis=y)
 
 

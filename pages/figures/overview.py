@@ -13,11 +13,12 @@ from difcore.stats.bundles import items_seen
 from difcore.stats.results import Row
 from pages.figures.base import axis, ends, figure, hovering, named_axis, rule
 from pages.figures.curves import safe_names
+from pages.review.agenda import highest_class
 from pages.review.cases import Case
 from pages.text import colors
 from pages.text.numbers import decimal
 from pages.text.plain import plotly_safe, told_apart
-from pages.text.wording import VERDICT_WORDS, direction_unclear, highest_class
+from pages.text.wording import VERDICT_WORDS, direction_unclear
 
 BETA = SIBTEST.right_wrong.column
 MOST_BANDS = 25

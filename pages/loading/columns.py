@@ -20,7 +20,7 @@ _MOST_GROUPS = 60
 class Columns:
     """`categories` are the other columns of few values, likeliest group first, and `group` is that one if
     its name says so. `measures` are the other columns of numbers. `weights` are those of them that
-    are named like sampling weights, and `counts` like numbers of examinees.
+    are named like sampling weights, and `counts` may be numbers of examinees.
     `possible` are the items and whatever else could be one.
     Ids and names are in none of these."""
 
@@ -41,7 +41,9 @@ def propose_columns(parts: Sequence[Table]) -> Columns:
     names = list(dict.fromkeys(name for part in parts for name in part.columns))
     columns = {name: columns[name] for name in names}
     given = list(dict.fromkeys(name for part in parts for name in part.items))
-    possible = given or possible_items(columns)
+    possible = given or possible_items(
+        {name: own for name, own in columns.items() if name not in parts[0].joined}
+    )
     items = given or likely_items(possible, names)
     chosen = set(items)
     others = [name for name in names if name not in chosen and not _is_personal(name, columns[name])]
@@ -56,12 +58,20 @@ def propose_columns(parts: Sequence[Table]) -> Columns:
         name for name in shared if 2 - named.has(named.GROUP, name) <= variety(name) <= _MOST_GROUPS
     ]
     categories.sort(key=lambda name: (name != FILE, not named.has(named.GROUP, name), variety(name) < 2))
+    constant = [name for name in shared if variety(name) == 1]  # perhaps the groups, with one missing
     sure = categories and (
-        len(categories) == 1 or categories[0] == FILE or named.has(named.GROUP, categories[0])
+        (len(categories) == 1 and not constant)
+        or categories[0] == FILE
+        or named.has(named.GROUP, categories[0])
     )
     measures = [name for name in shared if holds_numbers(columns[name])]
     weights = tuple(name for name in measures if named.has(named.WEIGHT, name))
-    counts = tuple(name for name in measures if named.COUNT.fullmatch(name))
+    anonymous = len(others) + len(items) == len(names)
+    counts = tuple(
+        name
+        for name in measures
+        if named.COUNT.fullmatch(name) or (anonymous and _holds_counts(name, columns[name]))
+    )
     group = categories[0] if sure else None
     return Columns(tuple(items), group, tuple(categories), tuple(measures), weights, counts, tuple(possible))
 
@@ -76,6 +86,14 @@ def propose_filters(tables: Sequence[Table]) -> dict[str, list[str]]:
             values = {cells.fold(label): label for column in columns for label in labels_of(column)}
             filters[name] = sorted(values.values(), key=cells.natural_order)
     return filters
+
+
+def _holds_counts(name: str, column: Column) -> bool:
+    """Most patterns of responses occur once."""
+    commonest = cells.answer(column.texts[int(column.counts.argmax())])
+    return named.has(named.COUNT, name) or (
+        commonest == "1" and len(column.values) > 5 and not column.holds("0").any()
+    )
 
 
 def _is_personal(name: str, column: Column) -> bool:

@@ -5,14 +5,16 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import permutations
+from itertools import permutations, product
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from difcore.errors import InputError
 from difcore.reading import cells, side
 from difcore.reading.column import Column
+from difcore.reading.roster import ids_in
 from difcore.reading.rows import KEY_MARK
 from difcore.reading.source import Source
 from difcore.reading.table import Table
@@ -31,21 +33,21 @@ class Shape:
 
 
 def propose_roles(files: Sequence[Source]) -> dict[str, Source]:
-    """The "key" and the "groups" among files that came together. The largest holds responses."""
-    *smaller, largest = sorted(files, key=lambda file: file.size)
-    roles = {}
-    for file in (file for file in smaller if file.size < _SMALL):
+    """The "key" and the "groups" among files that came together, as long as one is left for the responses."""
+    roles, largest = {}, max(file.size for file in files)
+    for file in (file for file in files if file.size < _SMALL):
         with suppress(InputError):
             table = side.read_beside(file)
-            if file.size < largest.size / 2 and _is_key(table):
-                roles["key"] = file
+            if file.size < largest / 2 and _is_key(table):
+                roles[file] = "key"
             elif (
                 _ids(table)
                 and len(item_like(table.columns)) < _FEWEST_ITEMS
                 and propose_shape(table) == Shape()
             ):
-                roles["groups"] = file
-    return roles
+                roles[file] = "groups"
+    alone = {role: file for file, role in roles.items() if list(roles.values()).count(role) == 1}
+    return alone if len(alone) < len(files) else {role: file for role, file in alone.items() if role == "key"}
 
 
 def _is_key(table: Table) -> bool:
@@ -59,18 +61,22 @@ def _ids(table: Table) -> list[str]:
 
 
 def propose_ids(table: Table, roster: Table) -> tuple[str | None, str | None]:
-    """The columns by which the two can be joined: one that both have, or else the first of ids in each."""
-    theirs = _ids(roster)
-    shared = next((name for name in theirs if table.find(name)), None)
-    return (
-        (table.find(shared), shared) if shared else (next(iter(_ids(table)), None), next(iter(theirs), None))
-    )
+    """The two columns whose values agree most. Row numbers agree too, so they come last."""
+
+    def agreement(own: str, theirs: str) -> tuple[bool, bool, float]:
+        share = float(np.asarray(pc.is_in(ids_in(table, own)[:300], known[theirs], skip_nulls=True)).mean())
+        return share > 0.5, not (_counts_rows(table, own) and _counts_rows(roster, theirs)), share
+
+    known = {name: ids_in(roster, name) for name in _ids(roster)[:5] if name not in roster.repeated}
+    varied = [
+        name for name, own in table.columns.items() if len(own.values) > 20 and name not in table.repeated
+    ]
+    pairs = list(product(varied[:8], known))
+    return max(pairs, key=lambda pair: agreement(*pair)) if pairs else (None, None)
 
 
-def lacks_header(table: Table) -> bool:
-    """Whether most columns' names are values that they also hold."""
-    named = ((table.repeated.get(name, name), column) for name, column in table.columns.items())
-    return 2 * sum(len(own.values) < 80 and name in own.texts for name, own in named) > len(table.columns)
+def _counts_rows(table: Table, name: str) -> bool:
+    return all(table.columns[name].at(row) == str(row + 1) for row in range(min(len(table), 10)))
 
 
 def propose_key_row(table: Table) -> str | None:

@@ -46,14 +46,15 @@ def item_like(columns: Mapping[str, Column]) -> list[str]:
             or (named.is_background(name) and not _is_numbered(name))
         ):
             continue
-        answers = {
-            own for own in without_maximum(list(map(cells.answer, column.texts))) if not cells.is_mark(own)
-        }
+        # One stray row, such as a mean, says nothing about the column.
+        usual = [text for text, count in zip(column.texts, column.counts, strict=True) if count > 2]
+        texts = usual if len(column.codes) >= 50 and len(column.values) <= len(usual) + 4 else column.texts
+        answers = {own for own in without_maximum(list(map(cells.answer, texts))) if not cells.is_mark(own)}
         values = sorted({value for value in map(cells.number, answers) if value is not None})
         low = _is_numbered(name) or len(values) < len(answers) or min(values, default=0) <= 5
         scores = len(values) <= 14 and low and step_of(values)
         letters = all(len(re.sub(r"\W", "", a)) <= 6 for a in answers if cells.number(a) is None)
-        if answers and scores and letters:
+        if answers and scores and (letters or (_is_numbered(name) and len(answers) <= 8)):
             names.append(name)
     return names
 

@@ -23,7 +23,7 @@ _BACKGROUND = _words(
 WEIGHT = _words(
     "weights?", "[a-z]*wgt", "(final|sampling|sample|stu|fstu|p)?(wt|weight)", "gewicht", "poids", "peso"
 )
-COUNT = _words("freq(uency)?", "counts?", "n", "anzahl", "effectif")
+COUNT = _words("freq(uency)?", "counts?", "n", "number of", "anzahl", "effectif")
 TASK = _words("essay", "writing", "speaking", "e?cr", "oe", "frq", "task", "item", "question", "q")
 
 

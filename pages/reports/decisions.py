@@ -1,14 +1,15 @@
 """Decisions in words, and as tables to download."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
 
 import pandas as pd
 
 from difcore.methods import METHODS, MH, Method
 from difcore.stats.plan import Pair
-from pages.review.decisions import OUTCOMES, Decision, Figures, Grounds
-from pages.review.meeting import Entry, agenda
+from pages.review.agenda import Entry, agenda
+from pages.review.decisions import OUTCOMES, Decision, Expectation, Figures, Grounds
 from pages.review.model import Review, Test
 from pages.text.numbers import decimal
 from pages.text.wording import OUTCOME_WORDS, VERDICT_WORDS
@@ -16,7 +17,7 @@ from pages.text.wording import OUTCOME_WORDS, VERDICT_WORDS
 COLUMNS = (
     *("test", "item", "decision", "cause", "reason", *(f"votes_{outcome}" for outcome in OUTCOMES)),
     *("language_version", "proposed_wording", "assigned_to", "entered_by", "time", "after_finalizing"),
-    *("statistics_hidden", "made_on_earlier_results", "results_at_the_time"),
+    *("statistics_hidden", "made_on_earlier_results", "results_at_the_time", "sitting"),
 )
 
 
@@ -30,33 +31,40 @@ def results(test: Test, every: Sequence[Figures]) -> list[str]:
     return [_line(test, figures) for figures in flagged or every]
 
 
-def expectation(entry: Entry) -> str:
-    if (expected := entry.expectation) is None:
-        return ""
+def expectation_words(test: Test, expected: Expectation) -> str:
     if expected.favors:
-        return f"Easier for {entry.test.group_name(expected.pair.group, expected.favors)}"
-    return "Easier for neither {} nor {}".format(*_names(entry.test, expected.pair))
+        return f"Easier for {test.group_name(expected.pair.group, expected.favors)}"
+    return "Easier for neither {} nor {}".format(*_names(test, expected.pair))
 
 
 def sheets(review: Review, *, item_text: bool = True) -> dict[str, pd.DataFrame]:
     """Each agenda item with the decision now in force, and every entry ever made."""
     entries = agenda(review)
-    history = sorted(
-        ((entry, each) for entry in entries for each in entry.history), key=lambda pair: pair[1].time
-    )
-    standing = [(entry, entry.decision) for entry in entries]
-    columns = [name for name in COLUMNS if item_text or name != "proposed_wording"]
-    return {
-        name: pd.DataFrame([_row(review, *pair) for pair in pairs], columns=columns, dtype=object)
-        for name, pairs in (("Decisions", standing), ("History", history))
+    history = [row for entry in entries for row in _expectation_rows(review, entry)]
+    history += [_row(review, entry, each) for entry in entries for each in entry.history]
+    rows = {
+        "Decisions": [_row(review, entry, entry.decision) for entry in entries],
+        "History": sorted(history, key=lambda row: datetime.fromisoformat(str(row["time"]))),
     }
+    columns = [name for name in COLUMNS if item_text or name != "proposed_wording"]
+    return {name: pd.DataFrame(own, columns=columns, dtype=object) for name, own in rows.items()}
+
+
+def _expectation_rows(review: Review, entry: Entry) -> Iterator[dict[str, object]]:
+    if expected := entry.test.expectations.get(entry.item):
+        stated = _row(review, entry, Decision("undo", expected.time, expected.entered_by))
+        yield stated | {"decision": "Expectation", "reason": expectation_words(entry.test, expected)}
+        if expected.withdrawn:
+            yield (_row(review, entry, expected.undo) if expected.undo else stated) | {
+                "decision": "Expectation undone"
+            }
 
 
 def _row(review: Review, entry: Entry, decision: Decision | None) -> dict[str, object]:
-    row: dict[str, object] = {"test": entry.test.name, "item": entry.item}
+    row: dict[str, object] = {"test": entry.test.name, "item": entry.name}
     if decision is None:
         return row | {"decision": "Skipped" if entry.skipped else "Not decided"}
-    grounds, made = decision.grounds, decision.outcome != "undo"
+    grounds, made = decision.grounds, decision.outcome in OUTCOMES
     return row | {
         "decision": OUTCOME_WORDS[decision.outcome],
         "cause": grounds.cause,
@@ -71,6 +79,7 @@ def _row(review: Review, entry: Entry, decision: Decision | None) -> dict[str, o
         "statistics_hidden": decision.statistics_hidden,
         "made_on_earlier_results": made and entry.on_earlier_results(decision),
         "results_at_the_time": " ".join(results(entry.test, decision.figures)),
+        "sitting": decision.sitting,
     }
 
 
@@ -81,6 +90,14 @@ def _names(test: Test, pair: Pair) -> tuple[str, str]:
 def _line(test: Test, figures: Figures) -> str:
     pair, words, numbers = figures.pair, figures.words, figures.numbers
     reference, focal = _names(test, pair)
+    if words["verdict"] == "bundle":
+        way = (
+            f"easier for {test.group_name(pair.group, words['favors'])}"
+            if words["favors"]
+            else "no clear direction"
+        )
+        beta = decimal(numbers.get("beta", math.nan))
+        return f"{reference} and {focal}: {way}; β\xa0{beta} for {words['items']}."
     verdict = VERDICT_WORDS[words["verdict"]].lower()
     if words["favors"]:
         verdict += f", easier for {test.group_name(pair.group, words['favors'])}"

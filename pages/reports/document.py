@@ -7,9 +7,9 @@ import plotly.graph_objects as go
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
-from difcore import __version__
 from pages.figures.base import CONFIG
 from pages.reports import html
+from pages.review.cases import cases
 from pages.review.decisions import now
 from pages.review.model import Review
 from pages.text import numbers, plain, wording
@@ -26,7 +26,7 @@ def render(template: str, review: Review, **values: Any) -> str:
     return html.TEMPLATES.get_template(template).render(
         review=review,
         made=now(),
-        version=__version__,
+        made_by=dict.fromkeys(case.findings.version for case in cases(review)),
         figure=figure,
         figures=figures,
         config=CONFIG | {"staticPlot": True, "responsive": False},

@@ -4,7 +4,7 @@ import base64
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from pages.review.content.model import Image, Version, version_key
 from pages.review.content.names import version_name
 from pages.review.model import Test
 from pages.text import colors
+from pages.text.differences import marker
 from pages.text.plain import unturned
 
 TEMPLATES = Environment(
@@ -35,7 +36,7 @@ def _data_uri(image: Image) -> str:
 
 
 TEMPLATES.filters["data_uri"] = _data_uri
-TEMPLATES.globals["class_colors"] = colors.CLASSES
+TEMPLATES.globals |= {"class_colors": colors.CLASSES, "marker": marker}
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,18 @@ def content(case: Case, item: str) -> Markup:
     """The item's versions side by side; "" if it has no content."""
     shown = versions(case.test, item, [case])
     return piece("content", shown) if shown else Markup()
+
+
+def bundle(case: Case, items: Sequence[str], *, with_letters: bool) -> Markup:
+    """The passages that the items share, and a line for each item."""
+    shown = {item: versions(case.test, item, [case]) for item in items}
+    passages = {each.version.passage: each for own in shown.values() for each in own if each.version.passage}
+    bare = [replace(each, version=Version(passage)) for passage, each in passages.items()]
+    lines = [
+        (item, own[0].version.text if own else "", letters(case, item) if with_letters else "")
+        for item, own in shown.items()
+    ]
+    return piece("bundle", bare if len(bare) <= 2 else [], lines)
 
 
 def versions(test: Test, item: str, cases: Sequence[Case]) -> list[ShownVersion]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from difcore import __version__
 from difcore.methods import LR, METHOD_NAMES, MH, SIBTEST
 from difcore.settings import Settings
 from difcore.stats.purification import REPEATS, SMALLEST_ANCHOR
@@ -47,7 +46,7 @@ def _design(cases: Sequence[Case]) -> Iterator[str]:
     ]
     yield (
         f"The {counted(len(test.source.items), 'item')} of {test.name} were screened for differential item "
-        f"functioning (DIF) in DIF Review {__version__}, "
+        f"functioning (DIF) in DIF Review {cases[0].findings.version}, "
         f"by {listed([PROSE[each].cited for each in settings.running])}."
     )
     opening = "Each comparison was analyzed on its own:" if len(cases) > 1 else "The comparison was of"

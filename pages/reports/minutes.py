@@ -5,24 +5,19 @@ from dataclasses import dataclass
 
 import plotly.graph_objects as go
 
+from difcore.notes import Note
 from difcore.stats.analysis import Comparison
 from pages.figures.overview import overview
-from pages.reports import decisions, methods, repeat
+from pages.reports import decisions, history, methods, repeat
 from pages.reports.document import render
-from pages.reports.html import versions
+from pages.reports.html import table, versions
+from pages.review.agenda import Entry, agenda
 from pages.review.cases import Case, cases
 from pages.review.decisions import Decision, standing
-from pages.review.meeting import Entry, agenda, expectations_met
+from pages.review.meeting import expectations_met
 from pages.review.model import Review
-from pages.text import tables
+from pages.text import removal, tables
 from pages.text.simulation import trust_sentence
-
-EVENT_WORDS = {
-    "unlocked": "Settings unlocked",
-    "data replaced": "Data replaced",
-    "comparisons changed": "Comparisons changed",
-    "finalized": "Minutes finalized",
-}
 
 
 @dataclass(frozen=True)
@@ -50,10 +45,11 @@ class Minute:
 
 @dataclass(frozen=True)
 class Amendment:
-    """A decision made after finalizing. `leaves` is the decision in force after it."""
+    """A decision made after finalizing. `found` and `leaves` are in force before and after it."""
 
     entry: Entry
     decision: Decision
+    found: Decision | None
     leaves: Decision | None
 
 
@@ -68,7 +64,7 @@ def minutes_of(review: Review) -> list[Minute]:
 def amendments(review: Review) -> list[Amendment]:
     filed = {entry.key: len(entry.history) for entry in agenda(review.filed or review)}
     found = [
-        Amendment(entry, decision, standing(entry.history[: number + 1]))
+        Amendment(entry, decision, standing(entry.history[:number]), standing(entry.history[: number + 1]))
         for entry in agenda(review)
         for number, decision in enumerate(entry.history)
         if number >= filed.get(entry.key, 0)
@@ -92,7 +88,8 @@ def minutes(current: Review, *, item_text: bool = True) -> str:
         amendments=amendments(current),
         later_events=current.events[len(review.events) :],
         outdated=outdated,
-        event_words=EVENT_WORDS,
+        story=history,
+        removals={case: _removals(case) for case in every if case.test.removed},
         left_off={
             case: items
             for case in every
@@ -121,6 +118,16 @@ def _modelled(filed: Sequence[Case], current: Sequence[Case]) -> dict[object, Co
         same = today.get((case.key, case.test.source.fingerprint, case.comparison.settings), case)
         found[case.key] = case.comparison if case.comparison.model else same.comparison
     return found
+
+
+def _removals(case: Case) -> str:
+    """The table of what each removal does, and all together; or why there is none."""
+    gone = [item for item in case.test.source.items if item in case.test.removed]
+    rows = {f"Without {item}": [item] for item in gone} | (
+        {f"Without all {len(gone)}": gone} if gone[1:] else {}
+    )
+    found = removal.table(case, rows)
+    return removal.declined(found) if isinstance(found, Note) else table(found)
 
 
 def _overview(case: Case) -> go.Figure:

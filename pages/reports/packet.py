@@ -10,10 +10,10 @@ from difcore.stats.curves import band_width
 from pages.figures import curves
 from pages.reports.document import render
 from pages.reports.html import ShownVersion, versions
+from pages.review.agenda import Entry, agenda, entry_for
 from pages.review.cases import Case, cases
 from pages.review.content.delivery import has_content
-from pages.review.meeting import Entry, agenda, entry_for
-from pages.review.model import Review, Test
+from pages.review.model import Review, Sitting, Test
 
 FEWEST_MIXED_IN = 3
 MOST_CURVES = 4
@@ -55,19 +55,21 @@ class Page:
         return str(case.comparison.rows[self.entry.item]["verdict"])
 
 
-def packet(review: Review, *, item_text: bool = True) -> str:
-    pages = [_page(entry, entry.flagged_in or entry.cases[:1], item_text) for entry in to_discuss(review)]
+def packet(review: Review, sitting: Sitting | None = None, *, item_text: bool = True) -> str:
+    pages = [
+        _page(entry, entry.flagged_in or entry.cases[:1], item_text) for entry in to_discuss(review, sitting)
+    ]
     return render(
         "packet.html", review, pages=pages, cases=cases(review), item_text=item_text, how=curves.HOW_TO_READ
     )
 
 
-def blind_packet(review: Review, *, item_text: bool = True) -> str:
+def blind_packet(review: Review, sitting: Sitting | None = None, *, item_text: bool = True) -> str:
     """The packet without results. Pages are in test order and about all comparisons, so nothing tells."""
     every = cases(review)
     pages = [
         _page(entry, [case for case in every if case.test.id == entry.test.id], item_text)
-        for entry in with_others_mixed_in(review)
+        for entry in with_others_mixed_in(review, sitting)
     ]
     # Back-translations are often made for the flagged items alone.
     if not all(any(shown.version.back_translation for shown in page.shown) for page in pages):
@@ -75,15 +77,21 @@ def blind_packet(review: Review, *, item_text: bool = True) -> str:
     return render("blind.html", review, pages=pages, item_text=item_text)
 
 
-def to_discuss(review: Review) -> list[Entry]:
-    return [entry for entry in agenda(review) if entry.cases and not entry.skipped]
+def to_discuss(review: Review, sitting: Sitting | None = None) -> list[Entry]:
+    """The agenda's items, with a bundle's in its place."""
+    entries = [entry for entry in agenda(review, sitting) if entry.cases and not entry.skipped]
+    return list(
+        {
+            (entry.test.id, item): replace(entry, item=item) for entry in entries for item in entry.items
+        }.values()
+    )
 
 
-def with_others_mixed_in(review: Review) -> list[Entry]:
+def with_others_mixed_in(review: Review, sitting: Sitting | None = None) -> list[Entry]:
     """The agenda's items and as many unflagged ones again, in test order."""
-    every, wanted = cases(review), {entry.key for entry in to_discuss(review)}
+    every, wanted = cases(review), {entry.key for entry in to_discuss(review, sitting)}
     chosen = []
-    for test in review.tests:
+    for test in (test for test in review.tests if not sitting or any(key[0] == test.id for key in wanted)):
         entries = [entry_for(review, (test.id, item), every) for item in test.source.items]
         own = [entry.item for entry in entries if entry.key in wanted]
         others = [entry.item for entry in entries if entry.key not in wanted and not entry.flagged_in]
@@ -92,11 +100,11 @@ def with_others_mixed_in(review: Review) -> list[Entry]:
     return chosen
 
 
-def content_gives_away(review: Review) -> bool:
+def content_gives_away(review: Review, sitting: Sitting | None = None) -> bool:
     """Could a reader of the blind packet tell the agenda's items by their having content, or lacking it?"""
-    wanted = {entry.key for entry in to_discuss(review)}
+    wanted = {entry.key for entry in to_discuss(review, sitting)}
     kinds: dict[bool, set[bool]] = {True: set(), False: set()}
-    for entry in with_others_mixed_in(review):
+    for entry in with_others_mixed_in(review, sitting):
         kinds[entry.key in wanted].add(has_content(entry.test, entry.item))
     return bool(kinds[True] - kinds[False]) if kinds[False] else False
 

@@ -1,21 +1,27 @@
 """A review's results: each comparison of each test, analysed once and then remembered."""
 
 import threading
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 
+from difcore.notes import Note
 from difcore.responses import Responses
 from difcore.settings import Settings
 from difcore.stats.analysis import Comparison
 from difcore.stats.findings import Findings, findings_of
 from difcore.stats.plan import Pair
+from difcore.stats.removal import Remainder, TotalScores, why_no_total
 from pages.review.errors import ReviewError
 from pages.review.model import Review, Test
 
+T = TypeVar("T")
 REMEMBERED = 3  # analyses per data set, so that going back to the last settings is instant
 
 _analyses: WeakKeyDictionary[Responses, dict[Hashable, tuple[Findings, ...]]] = WeakKeyDictionary()
+_summed: WeakKeyDictionary[Responses, dict[Hashable, TotalScores]] = WeakKeyDictionary()
 _lock = threading.Lock()
 
 
@@ -117,9 +123,37 @@ def _forerunner(case: Case, then: Sequence[Case], now: Sequence[Case]) -> Case |
     return next(iter([*named, *same]), old[0] if len(old) == len(new) == 1 else None)
 
 
+def remainder(case: Case, without: Collection[str]) -> Remainder | Note:
+    """The test without these items, or why that can't be told."""
+    if problem := why_no_total(case.comparison):
+        return problem
+    if case.test.responses is not None:
+        return _totals(case.test.responses, case.comparison).without(without, case.test.plan.cut_score)
+    wanted = tuple(sorted(without))
+    return next((each for each in case.findings.remainders if each.without == wanted), Note("not_in_copy"))
+
+
+def _totals(responses: Responses, comparison: Comparison) -> TotalScores:
+    """The last few are kept: each may hold a copy of the scores."""
+    with _lock:
+        known = _summed.setdefault(responses, {})
+        return _remembered(known, comparison, lambda: TotalScores(responses, comparison))
+
+
 def reviewers_copy(review: Review) -> Review:
     """The review with its findings in place of the examinees' rows."""
-    tests = (replace(test, responses=None, stored=_findings(test, review.settings)) for test in review.tests)
+
+    def stored(case: Case) -> Findings:
+        test = case.test
+        asked = [(), test.removed, *zip(test.source.items), *test.plan.bundles.values()]
+        found = (remainder(case, items) for items in asked)
+        return replace(case.findings, remainders=tuple(each for each in found if isinstance(each, Remainder)))
+
+    every = cases(review)
+    tests = (
+        replace(test, responses=None, stored=tuple(stored(case) for case in every if case.test is test))
+        for test in review.tests
+    )
     return replace(review, tests=tuple(tests))
 
 
@@ -130,7 +164,11 @@ def _findings(test: Test, settings: Settings) -> tuple[Findings, ...]:
     key = settings, plan.pairs, plan.not_in_anchor, tuple(plan.bundles.items())
     with _lock:
         known = _analyses.setdefault(test.responses, {})
-        known[key] = known.pop(key, ()) or findings_of(test.responses, plan, settings)
-        if len(known) > REMEMBERED:
-            del known[next(iter(known))]
-        return known[key]
+        return _remembered(known, key, partial(findings_of, test.responses, plan, settings))
+
+
+def _remembered(known: dict[Hashable, T], key: Hashable, make: Callable[[], T]) -> T:
+    known[key] = known.pop(key) if key in known else make()
+    if len(known) > REMEMBERED:
+        del known[next(iter(known))]
+    return known[key]

@@ -1,7 +1,7 @@
 """What a committee records about an item. Times are local, with their offset from UTC."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal, get_args
 
@@ -9,6 +9,7 @@ from difcore.stats.plan import Pair
 
 Outcome = Literal["keep", "revise", "remove", "defer"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+NEED_A_REASON = ("revise", "remove")
 CAUSES = ("Translation", "Wording", "Cultural context", "Curriculum", "Format", "None found")
 
 
@@ -27,6 +28,10 @@ class Grounds:
     wording: str = ""
     assignee: str = ""
 
+    def of(self, outcome: str) -> "Grounds":
+        """Those that apply to an outcome."""
+        return self if outcome == "revise" else replace(self, version="", wording="", assignee="")
+
 
 @dataclass(frozen=True)
 class Figures:
@@ -39,14 +44,15 @@ class Figures:
 
 @dataclass(frozen=True)
 class Decision:
-    """One entry in an item's history. "undo" withdraws the decision that stood before it."""
+    """One entry in an item's history. "amend" changes the decision's grounds; "undo" withdraws it."""
 
-    outcome: Outcome | Literal["undo"]
+    outcome: Outcome | Literal["amend", "undo"]
     time: datetime
     entered_by: str
     grounds: Grounds = Grounds()
     figures: tuple[Figures, ...] = ()
     statistics_hidden: bool = False
+    sitting: str = ""
 
 
 @dataclass(frozen=True)
@@ -58,21 +64,31 @@ class Expectation:
     time: datetime
     entered_by: str
     withdrawn: bool = False
+    undo: Decision | None = None  # who withdrew it and when, which format 1 does not say
 
 
 @dataclass(frozen=True)
 class Event:
-    """Something done to the review as a whole."""
+    """Something done to the review as a whole. `detail` says to what; a change has `before` and `after`."""
 
-    kind: Literal["unlocked", "finalized", "data replaced", "comparisons changed"]
+    kind: str
     time: datetime
     entered_by: str
     detail: str = ""
+    before: str = ""
+    after: str = ""
+
+
+def in_force(history: Iterable[Decision]) -> list[Decision]:
+    """The decisions that were not undone, with their latest grounds. The last one stands."""
+    stack: list[Decision] = []
+    for entry in history:
+        if entry.outcome == "amend":
+            stack[-1:] = [replace(own, grounds=entry.grounds) for own in stack[-1:]]
+        else:
+            stack = stack[:-1] if entry.outcome == "undo" else [*stack, entry]
+    return stack
 
 
 def standing(history: Iterable[Decision]) -> Decision | None:
-    """The decision in force."""
-    stack: list[Decision] = []
-    for entry in history:
-        stack = stack[:-1] if entry.outcome == "undo" else [*stack, entry]
-    return stack[-1] if stack else None
+    return next(reversed(in_force(history)), None)

@@ -175,6 +175,8 @@ def _summary_of(path: Path, version: object) -> dict[str, Any]:
             "data": {source["fingerprint"]: source["name"] for source in each("source")},
             "is_copy": bool(no_rows.fetchone()),
             # Each undo withdraws one decision.
-            "decided": sum(len(outcomes) > 2 * outcomes.count("undo") for outcomes in histories),
+            "decided": sum(
+                len(outcomes) > 2 * outcomes.count("undo") + outcomes.count("amend") for outcomes in histories
+            ),
             "changed": changed,
         }

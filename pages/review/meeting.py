@@ -1,185 +1,87 @@
-"""The agenda, and the recording of decisions."""
+"""The recording of decisions. An item's history only grows."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import replace
 
-from difcore.methods import METHODS
 from difcore.stats.agreement import Share
-from difcore.stats.results import worst_first
+from pages.review.agenda import Entry
 from pages.review.cases import Case, cases, reviewers_copy
-from pages.review.decisions import Decision, Event, Expectation, Figures, Grounds, Outcome, now, standing
-from pages.review.errors import ReviewError
-from pages.review.model import ItemKey, Review, Test
-
-WORDS = ("verdict", "favors", *(f"{name}_class" for name in METHODS))
-NUMBERS = (
-    *("n_reference", "n_focal", "std_p_dif", *(f"{name}_p" for name in METHODS)),
-    *(method.effect(partial).column for method in METHODS.values() for partial in (False, True)),
+from pages.review.decisions import (
+    NEED_A_REASON,
+    Decision,
+    Event,
+    Expectation,
+    Grounds,
+    Outcome,
+    now,
+    standing,
 )
+from pages.review.errors import ReviewError
+from pages.review.model import ItemKey, Review
 
 
-@dataclass(frozen=True, eq=False)
-class Entry:
-    """An item before the committee. `cases` are all of its test's comparisons that hold it, worst first;
-    there are none if new data no longer has the item."""
-
-    test: Test
-    item: str
-    cases: tuple[Case, ...]
-    skipped: bool = False
-
-    @property
-    def key(self) -> ItemKey:
-        return self.test.id, self.item
-
-    @property
-    def flagged_in(self) -> tuple[Case, ...]:
-        return tuple(case for case in self.cases if case.comparison.rows[self.item]["verdict"] == "flagged")
-
-    @property
-    def history(self) -> tuple[Decision, ...]:
-        return self.test.decisions.get(self.item, ())
-
-    @property
-    def decision(self) -> Decision | None:
-        return standing(self.history)
-
-    @property
-    def figures(self) -> tuple[Figures, ...]:
-        rows = ((case.pair, case.comparison.rows[self.item]) for case in self.cases)
-        return tuple(
-            Figures(
-                pair,
-                {name: row[name] for name in WORDS},
-                {name: float(row[name]) for name in NUMBERS if not math.isnan(row[name])},
-            )
-            for pair, row in rows
-        )
-
-    @property
-    def draft(self) -> Grounds:
-        return self.test.drafts.get(self.item, Grounds())
-
-    @property
-    def expectation(self) -> Expectation | None:
-        expected = self.test.expectations.get(self.item)
-        return None if expected is None or expected.withdrawn else expected
-
-    @property
-    def unrecorded(self) -> bool:
-        """Was something typed after the decision that is not part of it?"""
-        return (
-            self.decision is not None
-            and grounds_for(self.decision.outcome, self.draft) != self.decision.grounds
-        )
-
-    @property
-    def outdated(self) -> bool:
-        return self.decision is not None and self.on_earlier_results(self.decision)
-
-    @property
-    def statistics_seen(self) -> bool:
-        """Has the committee said what it expects, or decided with the statistics in view?"""
-        open_eyed = any(each.outcome != "undo" and not each.statistics_hidden for each in self.history)
-        return open_eyed or self.item in self.test.expectations
-
-    def on_earlier_results(self, decision: Decision) -> bool:
-        """Has a verdict, class or direction changed since, or a new comparison flagged the item?"""
-        then = {figures.pair: figures.words for figures in decision.figures}
-        today = {figures.pair: figures.words for figures in self.figures}
-        newly_flagged = any(case.pair not in then for case in self.flagged_in)
-        return newly_flagged or any(today.get(pair) != words for pair, words in then.items())
+def lacks_reason(outcome: str, grounds: Grounds) -> bool:
+    return outcome in NEED_A_REASON and not grounds.reason.strip()
 
 
-def entry_for(review: Review, key: ItemKey, among: Sequence[Case] | None = None) -> Entry:
-    """One item's entry. `among` are the review's cases, if they are at hand."""
-    test_id, item = key
-    holding = [
-        case for case in among or cases(review) if case.test.id == test_id and item in case.comparison.rows
-    ]
-    ignored = set(review.agenda.ignored)
-    holding.sort(key=lambda case: (case.key in ignored, worst_first(case.comparison.rows[item])))
-    return Entry(review.test(test_id), item, tuple(holding), key in review.agenda.skipped)
-
-
-def agenda(review: Review) -> tuple[Entry, ...]:
-    """Each flagged item once, worst first, then those added or already decided; all in the chair's order."""
-    among, plan = cases(review), review.agenda
-    flags = [
-        (worst_first(case.comparison.rows[item]), (case.test.id, item))
-        for case in among
-        if case.key not in plan.ignored
-        for item in case.comparison.flagged
-    ]
-    known = {(test.id, item) for test in review.tests for item in test.source.items}
-    keys = [key for _, key in sorted(flags)] + [key for key in plan.added if key in known]
-    keys += [(test.id, item) for test in review.tests for item in test.decisions]
-    place = {key: number for number, key in enumerate(plan.order)}
-    ordered = sorted(dict.fromkeys(keys), key=lambda key: place.get(key, len(place)))
-    return tuple(entry_for(review, key, among) for key in ordered)
-
-
-def unconfirmed(review: Review) -> list[ItemKey]:
-    """The items that the ability check keeps off the agenda."""
-    keys = [
-        (case.test.id, item)
-        for case in cases(review)
-        if case.key not in review.agenda.ignored
-        for item in case.comparison.unconfirmed
-    ]
-    listed = {entry.key for entry in agenda(review)}
-    return [key for key in dict.fromkeys(keys) if key not in listed]
-
-
-def decide(
-    review: Review, seen: Entry, outcome: Outcome, grounds: Grounds, *, hidden: bool = False
-) -> Review:
+def decide(review: Review, seen: Entry, outcome: Outcome, grounds: Grounds) -> Review:
     """Appends a decision with the figures of the entry that was on screen, and locks the settings."""
-    decision = Decision(outcome, now(), review.recorder, grounds_for(outcome, grounds), seen.figures, hidden)
+    if lacks_reason(outcome, grounds):
+        raise ReviewError("no_reason")
     before = seen.decision
-    repeated = (
-        before
-        and before == replace(decision, time=before.time)
-        and seen.history == _history(review, seen.key)
+    same = before and (before.outcome, before.entered_by, before.sitting) == (
+        outcome,
+        review.recorder,
+        seen.sitting,
     )
-    decided = review if repeated else _appended(review, seen.key, decision)
-    return replace(save_draft(decided, seen.key, grounds), locked=True)
+    if same and not seen.outdated and seen.history == _history(review, seen.key):
+        return replace(save(review, seen, grounds), locked=True)
+    hidden = review.blind and not seen.statistics_seen
+    decision = Decision(
+        outcome, now(), review.recorder, grounds.of(outcome), seen.figures, hidden, seen.sitting
+    )
+    return replace(_with_draft(_appended(review, seen.key, decision), seen.key, grounds), locked=True)
 
 
-def complete(review: Review, seen: Entry, typed: Grounds) -> Review:
-    """Saves what was typed. If that only fills in what the item's decision left empty, it is recorded too."""
-    if (decision := seen.decision) and decision.outcome != "undo" and not seen.outdated:
-        given, fuller = vars(decision.grounds), vars(grounds_for(decision.outcome, typed))
-        if given != fuller and all(not value or value == fuller[name] for name, value in given.items()):
-            return decide(review, seen, decision.outcome, typed, hidden=decision.statistics_hidden)
-    return save_draft(review, seen.key, typed) if typed != seen.draft else review
+def keep_all(review: Review, entries: Iterable[Entry], reason: str) -> Review:
+    """A decision of its own for each. What was typed for an item before stays in its reason."""
+    for entry in entries:
+        both = "; ".join(filter(None, [entry.draft.reason.strip(), reason]))
+        review = decide(review, entry, "keep", replace(entry.draft, reason=both))
+    return review
 
 
-def grounds_for(outcome: str, typed: Grounds) -> Grounds:
-    """The grounds that apply to an outcome: only a revision has a version, a wording and an assignee."""
-    return typed if outcome == "revise" else replace(typed, version="", wording="", assignee="")
+def save(review: Review, seen: Entry, typed: Grounds, *, still_typing: bool = False) -> Review:
+    """Saves what was typed. For a decided item that is an amendment, so the minutes say what is on screen.
+
+    While the user is `still_typing` a reason, each pause replaces the amendment of the pause before.
+    """
+    decision, history = standing(_history(review, seen.key)), _history(review, seen.key)
+    if decision and (grounds := typed.of(decision.outcome)) != decision.grounds:
+        if lacks_reason(decision.outcome, grounds) and decision.grounds.reason:
+            raise ReviewError("no_reason")
+        last = history[-1]
+        filed = review.finalized and review.finalized.time >= last.time
+        if still_typing and last.outcome == "amend" and not filed:
+            review = _with_history(review, seen.key, history[:-1])
+        review = _appended(
+            review, seen.key, Decision("amend", now(), review.recorder, grounds, sitting=seen.sitting)
+        )
+    return _with_draft(review, seen.key, typed)
 
 
-def progress(entries: Sequence[Entry]) -> Share:
-    """The decided items among those not skipped."""
-    decided = [entry.decision is not None for entry in entries if not entry.skipped]
-    return Share(sum(decided), len(decided))
-
-
-def undo(review: Review, key: ItemKey) -> Review:
+def undo(review: Review, seen: Entry) -> Review:
     """Withdraws the decision, and brings back the one before with its grounds; or else the expectation."""
-    (test_id, item), history = key, _history(review, key)
-    if standing(history):
-        undone = _appended(review, key, Decision("undo", now(), review.recorder))
-        before = standing(_history(undone, key))
-        return save_draft(undone, key, before.grounds) if before else undone
-    expectations = review.test(test_id).expectations
-    if item not in expectations:
+    entry = Decision("undo", now(), review.recorder, sitting=seen.sitting)
+    if standing(_history(review, seen.key)):
+        undone = _appended(review, seen.key, entry)
+        before = standing(_history(undone, seen.key))
+        return _with_draft(undone, seen.key, before.grounds if before else replace(seen.draft, votes={}))
+    expectations = review.test(seen.test.id).expectations
+    if seen.item not in expectations or expectations[seen.item].withdrawn:
         raise ReviewError("nothing_to_undo")
-    return review.with_test(
-        test_id, expectations={**expectations, item: replace(expectations[item], withdrawn=True)}
-    )
+    withdrawn = replace(expectations[seen.item], withdrawn=True, undo=entry)
+    return review.with_test(seen.test.id, expectations={**expectations, seen.item: withdrawn})
 
 
 def finalize(review: Review, by: str) -> Review:
@@ -187,11 +89,6 @@ def finalize(review: Review, by: str) -> Review:
         return review
     dated = review.logged(Event("finalized", now(), by))
     return replace(dated, recorder=review.recorder or by, filed=reviewers_copy(dated))
-
-
-def save_draft(review: Review, key: ItemKey, grounds: Grounds) -> Review:
-    test_id, item = key
-    return review.with_test(test_id, drafts={**review.test(test_id).drafts, item: grounds})
 
 
 def expect(review: Review, case: Case, item: str, favors: str) -> Review:
@@ -221,13 +118,18 @@ def expectations_met(review: Review) -> Share:
     return Share(sum(met), len(met))
 
 
+def _with_draft(review: Review, key: ItemKey, grounds: Grounds) -> Review:
+    return review.with_test(key[0], drafts={**review.test(key[0]).drafts, key[1]: grounds})
+
+
 def _appended(review: Review, key: ItemKey, decision: Decision) -> Review:
     if not review.recorder:
         raise ReviewError("no_recorder")
-    test_id, item = key
-    return review.with_test(
-        test_id, decisions={**review.test(test_id).decisions, item: (*_history(review, key), decision)}
-    )
+    return _with_history(review, key, (*_history(review, key), decision))
+
+
+def _with_history(review: Review, key: ItemKey, history: tuple[Decision, ...]) -> Review:
+    return review.with_test(key[0], decisions={**review.test(key[0]).decisions, key[1]: history})
 
 
 def _history(review: Review, key: ItemKey) -> tuple[Decision, ...]:

@@ -6,8 +6,17 @@ from collections.abc import Sequence
 from typing import Any
 
 from difcore.reading.recipe import meanings
+from pages.review.parts import BY_ITEM
 
 _AS_THEN = {"ability_check": False, "strict_minimums": False, "pool_scores": False}  # so no verdict changes
+_ADDED: dict[str, dict[str, Any]] = {
+    "settings": _AS_THEN,
+    "plan": {"cut_score": None},
+    "agenda": {"sittings": []},
+    "events": {"before": "", "after": ""},
+    "decisions": {"sitting": ""},
+    "expectations": {"undo": None},
+}
 _FLAGS = re.compile(r" \(--[a-z, -]+\)")
 # What follows ": its key" or ", which is" in these two sentences gives away a key.
 _SECRET = re.compile(
@@ -27,13 +36,19 @@ def from_format_1(field: str, data: Any) -> Any:
     if field == "stored":
         for findings in data:
             _comparison(findings["comparison"])
-    if field == "settings":
-        data |= _AS_THEN
+            findings |= {"version": "0.1.0", "remainders": []}
+            for bundle in filter(None, [findings["net_effect"], *findings["comparison"]["bundles"]]):
+                bundle["levels"] = None
+    if field in _ADDED:
+        for record in data if isinstance(data, list) else [data]:
+            record |= _ADDED[field]
     if field == "filed" and data:
-        data["settings"] |= _AS_THEN
-        data["tests"] = [
-            {name: from_format_1(name, value) for name, value in test.items()} for test in data["tests"]
-        ]
+        for name in ("settings", "agenda", "events"):
+            from_format_1(name, data[name])
+        for test in data["tests"]:
+            for name, value in test.items():
+                for part in value.values() if name in BY_ITEM else [value]:
+                    from_format_1(name, part)
     return data
 
 

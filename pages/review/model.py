@@ -8,15 +8,16 @@ from typing import Any, Self
 
 from difcore.notes import Note
 from difcore.reading.recipe import Recipe
-from difcore.responses import Responses
+from difcore.responses import Grouping, Responses
 from difcore.settings import Settings
 from difcore.stats.findings import Findings
 from difcore.stats.plan import Pair, Plan
-from pages.review.content.model import ItemContent
-from pages.review.decisions import CAUSES, Decision, Event, Expectation, Grounds, now
+from pages.review.content.model import ItemContent, version_key
+from pages.review.decisions import CAUSES, Decision, Event, Expectation, Figures, Grounds, now, standing
 from pages.review.errors import ReviewError
 
 ItemKey = tuple[str, str]  # a test's id and an item's name
+BUNDLE = "bundle\t"  # before a bundle's name, where it stands for an item; no item's name has a tab
 _CODE = re.compile(r"[\W\d_]*|y|n|yes|no|true|false|oui|non|ja|nein|nee|s[íi]|other", re.IGNORECASE)
 
 
@@ -74,10 +75,76 @@ class Test:
     ) -> Self:
         return cls(uuid.uuid4().hex, name, Dataset.of(responses, source, recipe), plan, responses)
 
+    def members(self, item: str) -> tuple[str, ...]:
+        """The item itself, or the items of the bundle that stands in its place."""
+        return self.plan.bundles.get(item.removeprefix(BUNDLE), ()) if item.startswith(BUNDLE) else (item,)
+
+    @property
+    def removed(self) -> set[str]:
+        """The items that the committee has removed, alone or with their bundle."""
+        decided = {item: standing(history) for item, history in self.decisions.items()}
+        gone = (self.members(item) for item, own in decided.items() if own and own.outcome == "remove")
+        return set().union(*gone) & {*self.source.items}
+
     def group_name(self, column: str, label: str) -> str:
         """A group's readable name. A bare code such as 1 or No gets its column's name too."""
         plain = f"{column}={label}" if needs_name(label) else label
         return self.group_names.get(column, {}).get(label) or plain
+
+    def renamed_columns(self, groupings: Mapping[str, Grouping]) -> dict[str, str]:
+        """The group columns that new data hold under another name, with the same groups."""
+        old = self.responses.groupings if self.responses else {}
+        new = {own.labels: name for name, own in groupings.items() if name not in old}
+        gone = {name: own.labels for name, own in old.items() if name not in groupings}
+        return {name: new.pop(labels) for name, labels in gone.items() if labels in new}
+
+    def with_columns_of(self, groupings: Mapping[str, Grouping]) -> Self:
+        renamed = self
+        for old, new in self.renamed_columns(groupings).items():
+            renamed = renamed.with_column_renamed(old, new)
+        return renamed
+
+    def with_column_renamed(self, old: str, new: str) -> Self:
+        def version(key: str) -> str:
+            return (
+                version_key(new, key.removeprefix(version_key(old, "")))
+                if key.startswith(version_key(old, ""))
+                else key
+            )
+
+        content = {
+            item: replace(about, versions={version(key): own for key, own in about.versions.items()})
+            for item, about in self.content.items()
+        }
+        names = {new if column == old else column: own for column, own in self.group_names.items()}
+        record = {
+            name: _renamed(getattr(self, name), old, new) for name in ("plan", "decisions", "expectations")
+        }
+        return replace(self, content=content, group_names=names, **record)
+
+
+def _renamed(value: Any, old: str, new: str) -> Any:
+    """The value with another group column in each pair within it."""
+    if isinstance(value, Pair):
+        return replace(value, group=new) if value.group == old else value
+    if isinstance(value, Plan | Decision | Figures | Expectation):
+        return replace(value, **_renamed(vars(value), old, new))
+    if isinstance(value, Mapping):
+        return {key: _renamed(own, old, new) for key, own in value.items()}
+    return tuple(_renamed(own, old, new) for own in value) if isinstance(value, tuple) else value
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """A panel's own agenda: the flagged items that pass each filter that is not empty, and those added."""
+
+    name: str
+    tests: tuple[str, ...] = ()
+    comparisons: tuple[tuple[str, Pair], ...] = ()
+    areas: tuple[str, ...] = ()
+    classes: tuple[str, ...] = ()
+    added: tuple[ItemKey, ...] = ()
+    attendees: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -88,6 +155,7 @@ class Agenda:
     order: tuple[ItemKey, ...] = ()
     added: tuple[ItemKey, ...] = ()
     skipped: tuple[ItemKey, ...] = ()
+    sittings: tuple[Sitting, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -116,6 +184,12 @@ class Review:
         return any(test.responses is None for test in self.tests)
 
     @property
+    def everyone(self) -> tuple[str, ...]:
+        """The attendees, with those of each sitting."""
+        sitting = (name for each in self.agenda.sittings for name in each.attendees)
+        return tuple(dict.fromkeys((*self.attendees, *sitting)))
+
+    @property
     def finalized(self) -> Event | None:
         return next((event for event in self.events if event.kind == "finalized"), None)
 
@@ -139,14 +213,12 @@ class Review:
         return replace(self, settings=settings)
 
     def with_plan(self, test_id: str, plan: Plan) -> Self:
-        """Changes a test's plan. The anchor is locked like a setting, and new comparisons are minuted."""
+        """Changes a test's plan. The anchor is locked like a setting."""
         self._require_responses()
-        test, changed = self.test(test_id), self.with_test(test_id, plan=plan)
+        test = self.test(test_id)
         if ({*test.plan.not_in_anchor} ^ {*plan.not_in_anchor}) & {*test.source.items}:
             self._require_unlocked()
-        if plan.pairs != test.plan.pairs and test.decisions:
-            return changed.logged(Event("comparisons changed", now(), self.recorder, test.name))
-        return changed
+        return self.with_test(test_id, plan=plan)
 
     def without_content(self, test_id: str, items: Collection[str]) -> Self:
         """Removes these items' content, from the finalized minutes too: it may be secret."""
@@ -173,15 +245,22 @@ class Review:
     def replace_data(self, test_id: str, new: Test) -> Self:
         """Takes the data and comparisons of `new`, and keeps the names, content, bundles and decisions."""
         self._require_responses()
-        old, items = self.test(test_id), set(new.source.items)
+        renamed = self
+        for column, name in (
+            self.test(test_id).renamed_columns(new.responses.groupings if new.responses else {}).items()
+        ):
+            renamed = renamed._with_column_renamed(test_id, column, name)
+        old, items = renamed.test(test_id), set(new.source.items)
         bundles = {
             name: tuple(filter(items.__contains__, bundle)) for name, bundle in old.plan.bundles.items()
         }
         plan = replace(
-            new.plan, bundles={name: kept for name, kept in bundles.items() if kept} | {**new.plan.bundles}
+            new.plan,
+            bundles={name: kept for name, kept in bundles.items() if kept} | {**new.plan.bundles},
+            cut_score=old.plan.cut_score,
         )
         names = {**old.group_names, **new.group_names}
-        changed = self.with_test(test_id, source=new.source, responses=new.responses, group_names=names)
+        changed = renamed.with_test(test_id, source=new.source, responses=new.responses, group_names=names)
         changed = changed.with_plan(test_id, plan)
         if new.source.fingerprint == old.source.fingerprint:
             return changed
@@ -192,6 +271,20 @@ class Review:
 
     def logged(self, event: Event) -> Self:
         return replace(self, events=(*self.events, event))
+
+    def _with_column_renamed(self, test_id: str, old: str, new: str) -> Self:
+        def moved(cases: tuple[tuple[str, Pair], ...]) -> tuple[tuple[str, Pair], ...]:
+            return tuple(_renamed(case, old, new) if case[0] == test_id else case for case in cases)
+
+        sittings = tuple(replace(each, comparisons=moved(each.comparisons)) for each in self.agenda.sittings)
+        tests = tuple(
+            test.with_column_renamed(old, new) if test.id == test_id else test for test in self.tests
+        )
+        return replace(
+            self,
+            tests=tests,
+            agenda=replace(self.agenda, ignored=moved(self.agenda.ignored), sittings=sittings),
+        )
 
     def _require_unlocked(self) -> None:
         if self.locked:

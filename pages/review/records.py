@@ -70,7 +70,10 @@ RESPONSES = _record(
 )
 
 # The results, which a reviewer's copy holds in place of the responses
-BUNDLE = _record(name=str, items=TEXTS, beta=float, se=float, low=float, high=float, p=float)
+MOMENTS = _record(people=ARRAY, weight=ARRAY, total=ARRAY, squares=ARRAY)
+BUNDLE = _record(
+    name=str, items=TEXTS, beta=float, se=float, low=float, high=float, p=float, levels=MOMENTS | None
+)
 COUNTS = _record(
     **dict.fromkeys(("people", "weight", "forms", "score", "anchor", "lowest", "ranges", "seen"), ARRAY),
     first_rows=tuple[int, ...],
@@ -105,6 +108,17 @@ FINDINGS = _record(
     omit_rates=ARRAY,
     options=_record(names=_many(TEXTS), keys=_many(TEXTS), weight=ARRAY) | None,
     net_effect=BUNDLE | None,
+    version=str,
+    remainders=_many(
+        _record(
+            without=TEXTS,
+            maximum=int,
+            gap=float,
+            reliability=float,
+            cut=float,
+            pass_rates=tuple[float, float],
+        )
+    ),
 )
 
 # By item
@@ -113,32 +127,38 @@ VERSION = _record(passage=str, text=str, options=TEXTS, key=str, back_translatio
 GROUNDS = _record(cause=str, reason=str, votes=dict[str, int], version=str, wording=str, assignee=str)
 FIGURES = _record(pair=PAIR, words=dict[str, str], numbers=dict[str, float])
 SIGNED = {"time": datetime, "entered_by": str}
-DECISION = _record(outcome=str, grounds=GROUNDS, figures=_many(FIGURES), statistics_hidden=bool, **SIGNED)
+DECISION = _record(
+    outcome=str, grounds=GROUNDS, figures=_many(FIGURES), statistics_hidden=bool, sitting=str, **SIGNED
+)
 
 TEST = _record(
     id=str,
     name=str,
     source=DATASET,
-    plan=_record(pairs=_many(PAIR), not_in_anchor=TEXTS, bundles=_by_name(TEXTS)),
+    plan=_record(pairs=_many(PAIR), not_in_anchor=TEXTS, bundles=_by_name(TEXTS), cut_score=float | None),
     responses=RESPONSES | None,
     stored=_many(FINDINGS),
     group_names=dict[str, dict[str, str]],
     content=_by_name(_record(versions=_by_name(VERSION), area=str)),
     decisions=_by_name(_many(DECISION)),
     drafts=_by_name(GROUNDS),
-    expectations=_by_name(_record(pair=PAIR, favors=str, withdrawn=bool, **SIGNED)),
+    expectations=_by_name(_record(pair=PAIR, favors=str, withdrawn=bool, undo=DECISION | None, **SIGNED)),
 )
 ITEMS = _many(tuple[str, str])
+CASES = _many(_both(str, PAIR))
+SITTING = _record(
+    name=str, tests=TEXTS, comparisons=CASES, areas=TEXTS, classes=TEXTS, added=ITEMS, attendees=TEXTS
+)
 _REVIEW = {
     "title": str,
     "tests": _many(TEST),
     "settings": SETTINGS,
     "locked": bool,
-    "agenda": _record(ignored=_many(_both(str, PAIR)), order=ITEMS, added=ITEMS, skipped=ITEMS),
+    "agenda": _record(ignored=CASES, order=ITEMS, added=ITEMS, skipped=ITEMS, sittings=_many(SITTING)),
     "causes": TEXTS,
     "attendees": TEXTS,
     "recorder": str,
     "blind": bool,
-    "events": _many(_record(kind=str, detail=str, **SIGNED)),
+    "events": _many(_record(kind=str, detail=str, before=str, after=str, **SIGNED)),
 }
 REVIEW = _record(**_REVIEW, filed=_record(**_REVIEW, filed=None) | None)

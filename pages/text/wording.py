@@ -4,13 +4,13 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from difcore.methods import METHODS, NONUNIFORM
+from difcore.methods import NONUNIFORM
 from difcore.notes import Note
 from difcore.stats.bundles import Bundle
 from difcore.stats.results import Row
+from pages.review.agenda import Entry, highest_class
 from pages.review.cases import Case
 from pages.review.errors import DASHBOARD
-from pages.review.meeting import Entry
 from pages.text.numbers import decimal
 from pages.text.plain import counted, listed, told_apart
 
@@ -23,17 +23,16 @@ VERDICT_WORDS = {
     "clear": "Clear",
 }
 PRESET_NAMES = {"recommended": "Recommended", "papers": "As in the papers", "ets": "ETS"}
-OUTCOME_WORDS = {"keep": "Keep", "revise": "Revise", "remove": "Remove", "defer": "Defer", "undo": "Undone"}
+OUTCOME_WORDS = {"keep": "Keep", "revise": "Revise", "remove": "Remove", "defer": "Defer"} | {
+    "amend": "Amended",
+    "undo": "Undone",
+}
 UNCONFIRMED_EXPLAINED = (
     "An unconfirmed item shows a gap among examinees with the same score, which a closer measure of their "
     "ability does not confirm: "
     "it may be ability alone, or chance."
 )
 LETTERS_EXPLAINED = "A is a negligible or unproven difference, B a moderate one, C a large one."
-
-
-def highest_class(row: Row) -> str:
-    return str(max(row[f"{method}_class"] for method in METHODS))
 
 
 def verdict_words(row: Row) -> str:
@@ -197,5 +196,7 @@ def _gap(row: Row, easier: bool) -> str:
 def why_unflagged(entry: Entry) -> str:
     if not entry.cases:
         return "No longer in the data"
+    if entry.is_bundle:
+        return counted(len(entry.items), "item")
     unconfirmed = any(entry.item in case.comparison.unconfirmed for case in entry.cases)
     return "Unconfirmed" if unconfirmed else "Not flagged"

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from pages.review import meeting
+from pages.review.agenda import agenda, progress
 from pages.review.file import ReviewFile
 from tests.browser.driver import click, settle, visit
 
@@ -40,7 +40,7 @@ def test_downloads_read_the_review_at_the_click(page, tmp_path):
     decide_in_another_tab(page, page.url, 3)
     click(page, "Save a copy")
     copy = ReviewFile(download(page, "Whole review", tmp_path)).load()
-    assert meeting.progress(meeting.agenda(copy)).count == 3
+    assert progress(agenda(copy)).count == 3
     assert download(report, "CSV", tmp_path).read_text("utf-8").count("Keep") == 6
     visit(report, "Flagged items")
     assert download(report, "CSV", tmp_path).name == "Mathematics-language-English-French-items.csv"

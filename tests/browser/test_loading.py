@@ -30,7 +30,7 @@ def test_the_sample_is_one_short_screen(page, tmp_path):
     expect(page.get_by_text("2,600 examinees and 40 items")).to_be_visible()
 
 
-def test_the_form_outlasts_a_reload_and_ends_at_cancel(page, tmp_path):
+def test_the_form_outlasts_a_reload_and_ends_when_analyzed(page, tmp_path):
     upload(page, responses().assign(weight=np.arange(900) % 7 + 0.5), tmp_path / "test.csv")
     reference(page, "R")
     choose(page, "Sampling weights", "weight")
@@ -47,16 +47,14 @@ def test_the_form_outlasts_a_reload_and_ends_at_cancel(page, tmp_path):
     expect(page.get_by_role("cell", name="Girls")).to_be_visible()
 
     page.goto(address)
-    expect(page.get_by_text("Start a review")).to_be_visible()
+    expect(page.get_by_text("That form is no longer open")).to_be_visible()
 
 
 def test_rows_are_ticked_and_values_scored(page, tmp_path):
     frame = responses().drop(columns="ability").replace({1: "yes", 0: "no"})
     upload(page, frame.assign(id=["Total", *range(1, 900)]), tmp_path / "test.csv")
-    expect(page.get_by_text("Left out: row 2 (a row of totals)")).to_be_visible()
+    expect(page.get_by_text("Left out: row 2 (a row of totals or means)")).to_be_visible()
     reference(page, "R")
-    page.get_by_text("Scores for the values").click()
-    settle(page)
     page.get_by_label("Score for NO").click()
     for key in ("0", "Tab", "1", "Enter"):
         page.keyboard.press(key)

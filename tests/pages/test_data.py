@@ -1,7 +1,11 @@
+import gc
+import weakref
+
 import numpy as np
 import pandas as pd
 import pytest
 
+from pages.components.data import job as jobs
 from pages.text.plain import markdown_safe
 from tests.pages.driver import open_page, text_of, widget
 
@@ -293,3 +297,11 @@ def test_reported_files_need_no_editing(files, answers, shared):
     clean = pd.read_csv(shared / "faults" / "clean.csv").filter(like="Q")
     scores = analyze(app, "M").responses.scores
     assert sorted(scores.T.tolist()) == sorted(clean.to_numpy().tolist())
+
+
+def test_a_cancelled_upload_leaves_memory(frame):
+    app = upload(open_page("data"), frame)
+    file = weakref.ref(jobs._jobs[app.session_state.place.upload].files[0])
+    press(app, "Cancel")
+    gc.collect()
+    assert file() is None

@@ -17,6 +17,7 @@ from difcore.stats.plan import Pair, Plan
 from pages.reports import decisions, methods, minutes, packet
 from pages.reports.html import versions
 from pages.review import meeting
+from pages.review.agenda import agenda, entry_for
 from pages.review.cases import cases, reviewers_copy
 from pages.review.content.delivery import read_content
 from pages.review.content.merge import merge
@@ -54,7 +55,11 @@ def pages_of(report):
 
 
 def decide(review, item, outcome, grounds=REVISION):
-    return meeting.decide(review, meeting.entry_for(review, (review.tests[0].id, item)), outcome, grounds)
+    return meeting.decide(review, entry_for(review, (review.tests[0].id, item)), outcome, grounds)
+
+
+def undo(review, item):
+    return meeting.undo(review, entry_for(review, (review.tests[0].id, item)))
 
 
 def simulated(items=12, size=600, top=1, harder=(0,), labels=("North", "South"), names=None, **more):
@@ -116,7 +121,7 @@ def test_the_items_mixed_in_have_content_where_the_flagged_ones_do():
 def test_the_minutes_hold_the_whole_record():
     review = meeting.expect(EXAMPLE, cases(EXAMPLE)[0], "Q7", "English")
     review = meeting.expect(review, cases(EXAMPLE)[0], "Q15", "")
-    review = meeting.undo(decide(review, "Q7", "keep", Grounds(reason="At first")), (TEST.id, "Q7"))
+    review = undo(decide(review, "Q7", "keep", Grounds(reason="At first")), "Q7")
     review = decide(decide(review, "Q7", "revise"), "Q15", "defer").unlock("To try Holm")
     review = review.with_test(TEST.id, source=replace(TEST.source, left_out=((Note("totals"), 7),)))
     text = words(minutes.minutes(review))
@@ -125,8 +130,8 @@ def test_the_minutes_hold_the_whole_record():
         *("un milliard", "Unit 3", "Keep (At first)", "Undone", "easier for English; MH C (Δ −2.60)"),
         *(
             "for 1 of the 2 items",
-            "Settings unlocked by The recorder (To try Holm)",
-            "7 rows (a row of totals)",
+            "by The recorder: Settings unlocked (To try Holm)",
+            "7 rows (a row of totals or means)",
         ),
         *(
             "Trust for French.",
@@ -145,7 +150,7 @@ def test_the_minutes_hold_the_whole_record():
 def test_later_decisions_are_amendments_and_leave_the_finalized_ones_alone():
     final = meeting.finalize(decide(EXAMPLE, "Q7", "keep", Grounds(reason="Seems fine")), "Chair")
     later = decide(decide(final, "Q7", "remove", Grounds(reason="Second thoughts")), "Q15", "revise")
-    body, amended = words(minutes.minutes(meeting.undo(later, (TEST.id, "Q7")))).split("Signatures")
+    body, amended = words(minutes.minutes(undo(later, "Q7"))).split("Signatures")
     assert "Q7: Keep" in body
     assert "Q15* Not decided" in body
     assert "Second thoughts" not in body
@@ -182,7 +187,7 @@ def test_new_data_marks_decisions_and_is_recorded():
     assert text.count("Made on earlier results") == 2
     for expected in (
         "no longer in the data",
-        "Data replaced by R (Science: science.csv)",
+        "by R: Data replaced (Science: science.csv)",
         "Now: North and South",
     ):
         assert expected in text
@@ -267,8 +272,8 @@ def test_several_tests_with_partial_credit_small_groups_and_500_items():
     assert re.search(
         r"Large DIF not ruled out I\d", between(text, "Science (3): North", "Science (4): North")
     )
-    assert len(pages_of(packet.packet(review))) == len(meeting.agenda(review)) >= 12
-    assert len(pages_of(packet.blind_packet(review))) >= 2 * len(meeting.agenda(review))
+    assert len(pages_of(packet.packet(review))) == len(agenda(review)) >= 12
+    assert len(pages_of(packet.blind_packet(review))) >= 2 * len(agenda(review))
 
 
 def booklets():

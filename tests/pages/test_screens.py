@@ -140,9 +140,9 @@ def test_the_switcher_holds_across_pages():
 
 def test_bundles_from_the_content_areas():
     app = open_page("flagged", example_review())
-    widget(app.button, "One bundle per content area").click().run()
+    widget(app.button, "Add 4 bundles").click().run()
     assert list(stored(app).tests[0].plan.bundles) == ["Number", "Geometry", "Algebra", "Data"]
-    assert re.search(r"Geometry 9 [\d.]+ points easier for French", text_of(app))
+    assert re.search(r"Geometry (Q\d+, ){8}Q\d+ [\d.]+ points easier for French", text_of(app))
 
 
 def test_each_curve_carries_its_own_groups_name():
@@ -159,7 +159,7 @@ def test_blind_meeting_hides_the_statistics_until_an_expectation_is_recorded():
     widget(app.button, "Start the meeting").click().run()
     assert "harder" not in text_of(app)
     assert not app.get("plotly_chart")
-    widget(app.button, "Easier for English").click().run()
+    widget(app.button, "**1** Easier for English").click().run()
     assert "Q7 is harder for French" in text_of(app)
     assert stored(app).tests[0].expectations["Q7"].favors == "English"
 

@@ -9,7 +9,7 @@ from difcore.simulation.ability import random_test
 from difcore.simulation.own import PLAN
 from pages.components.place import short_id
 from pages.reports import minutes, packet
-from pages.review import meeting
+from pages.review.agenda import agenda
 from pages.review.cases import cases
 from pages.review.model import Agenda, Review, Test
 from tests.pages.driver import go, open_page, text_of, widget
@@ -37,10 +37,10 @@ def test_it_has_a_count_a_filter_and_a_sentence():
 def test_it_is_off_the_agenda_until_added():
     app = open_page("meeting", REVIEW)
     flagged = list(CASE.comparison.flagged)
-    assert [entry.item for entry in meeting.agenda(stored(app))] == flagged
-    widget(app.selectbox, "Add an item").select((CASE.test.id, UNCONFIRMED[-1])).run()
+    assert [entry.item for entry in agenda(stored(app))] == flagged
+    widget(app.selectbox, "Add an item or a bundle").select((CASE.test.id, UNCONFIRMED[-1])).run()
     widget(app.button, "Add all unconfirmed items").click().run()
-    assert [entry.item for entry in meeting.agenda(stored(app))] == [
+    assert [entry.item for entry in agenda(stored(app))] == [
         *flagged,
         UNCONFIRMED[-1],
         *UNCONFIRMED[:-1],

@@ -6,12 +6,16 @@ import uuid
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import PIL.Image
 import pyarrow as pa
 import pyreadstat
 import pytest
 import xlsxwriter
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
+from openpyxl.styles import Font
 from pyarrow import parquet
 
 from difcore import InputError, analyze
@@ -126,3 +130,19 @@ def test_a_direction_override_reaches_no_sentence(read_text):
     responses = read_text("g,Q\u202e1\nF\u202e,1\nM,0")
     assert (responses.items, responses.groupings["g"].labels) == (("Q1",), ("F", "M"))
     assert {safe("a\u202eb") for safe in (html_safe, markdown_safe, plotly_safe)} == {"ab"}
+
+
+def test_looks_that_change_the_meaning_are_kept_or_named(tmp_path):
+    book = openpyxl.Workbook()
+    raised = CellRichText("10", TextBlock(InlineFont(vertAlign="superscript"), "2"))
+    for row in (["item", "text"], ["Q1", raised], ["Q2", "not"], ["Q3", "p"], ["Q4", "2"]):
+        book.active.append(row)
+    for cell, font in {
+        "B3": {"strike": True},
+        "B4": {"name": "Symbol"},
+        "B5": {"vertAlign": "subscript"},
+    }.items():
+        book.active[cell].font = Font(**font)
+    book.save(tmp_path / "items.xlsx")
+    found, (note,) = content(tmp_path / "items.xlsx")
+    assert (found, note.facts["cells"]) == ({("Q1", "text"): "10²", ("Q4", "text"): "₂"}, ["B3", "B4"])

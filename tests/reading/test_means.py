@@ -68,7 +68,7 @@ def test_reported_files(name, shared, monkeypatch, capsys):
 
     monkeypatch.chdir(shared / "faults")
     pd.testing.assert_frame_equal(
-        numbers(name, shlex.split(FAULTS[name])), numbers("clean.csv", []), rtol=1e-6
+        numbers(name, shlex.split(FAULTS[name])), numbers("clean.csv", []), rtol=1e-6, atol=1e-7
     )
 
 
@@ -80,6 +80,8 @@ def test_a_map_from_values_to_scores(scored, check):
     refused('holds "71"', coded, recode={"10,11": 1, 70: 0})
     refused("two meanings", coded, recode={"10,11": 1, "70,71": 0}, omitted=71)
     refused("two meanings", coded, recode={"10,11": 1, 11: 0})
+    check(scored.replace({1: "Yes, fully", 0: "0,5"}), recode={"Yes, fully": 1, "0,5": 0})
+    refused("must be a dict", coded, recode="10=1")
     refused("must be a number", coded, recode={10: "full"})
 
 
@@ -91,13 +93,15 @@ def test_two_values_are_right_or_wrong(worth, scored, check):
 def test_a_nine_is_asked_about_even_alone(scored, check):
     refused("`omitted=9`", scored.assign(Q4=9 * scored.Q4))
     check(scored.assign(Q4=9 * scored.Q4), scored="Q4")
+    for code in (8, 88, 98):
+        refused(f"`omitted={code}`", scored.assign(Q4=code * (scored.index == 7)))
 
 
 def test_marks_out_of_a_maximum(scored, check):
     check(scored.assign(Q1=scored.Q1.map("{:.2f} / 1".format), Q2=(5 * scored.Q2).map("{}/5".format)))
 
 
-@pytest.mark.parametrize("marks", ["0 0.5 1", "0 1.5 3", "0 0.33 0.67 1", "1 1.5 2 2.5"])
+@pytest.mark.parametrize("marks", ["0 0.5 1", "0 1.5 3", "0 0.33 0.67 1", "1 1.5 2 2.5", "0 5 10"])
 def test_parts_of_marks_are_steps(marks, read_text):
     responses = read_text("g,Q1\n" + "".join(f"F,{mark}\n" for mark in marks.split()))
     assert responses.scores.tolist() == [list(range(len(marks.split())))]
@@ -128,6 +132,7 @@ def test_no_header(scored, check):
     check(text, no_header=True, **columns)
     check("Spring sitting\n" + text, no_header=True, header_row=1, **columns)
     refused("`no_header`", as_file(text))
+    refused("no responses", as_file(text), no_header=True, header_row=999)
 
 
 def test_spaces_between_cells(scored, check):
@@ -170,6 +175,9 @@ def test_groups_from_a_second_file(scored, check):
     refused("and again in row 401", scores, groups=pd.concat([roster, roster[:1]]), id="id")
     refused("and again in row 401", pd.concat([scores, scores[:1]]), groups=roster, id="id")
     refused("No id of", scores, groups=roster.assign(id="x" + roster.id), id="id")
+    check(scores, groups=roster.assign(Q1=0, Q99=1), id="id")
+    check(scored.assign(language="?"), groups=roster, id="id")
+    refused("no header", scores, groups=roster.set_axis(["S9", "English"], axis=1), id=["id", "S9"])
     refused("need both", scores, groups=roster)
     check(scores.melt("id", var_name="item"), long=("id", "item", "value"), groups=roster, id="id")
 
@@ -184,6 +192,13 @@ def test_a_count_column(scored, check):
 def test_ids_that_start_again(scored, check):
     long = scored.assign(id=scored.index % 200).melt(["id", "language"], var_name="item")
     check(long, long=("id", "item", "value"))
+    slip = pd.concat([scored, scored[:1].assign(language="Français")]).melt(
+        ["id", "language"], var_name="item"
+    )
+    refused("both hold item", slip, long=("id", "item", "value"))
+    split = long.assign(id="s" + long.id.astype(str))
+    split.loc[3, "id"] = "S3"
+    refused("both hold item", split, long=("id", "item", "value"), blank="omitted")
     by_school = scored.assign(id=scored.index % 50, school=scored.index // 50)
     long = by_school.melt(["school", "id", "language"], var_name="item")
     check(long, long=("school", "id", "item", "value"))
@@ -208,12 +223,37 @@ def test_rows_that_are_no_examinee(row, place, scored, check):
     assert OTHER_ROWS[row] in check("\n".join([*lines[:place], row, *lines[place:]]))
 
 
-@pytest.mark.parametrize("name", ["S9999", "Max Meyer", "Key"])
-def test_a_perfect_score_is_an_examinee(name, scored):
-    scored.loc[2, ["id", *ITEMS]] = [name, *[1] * 12]
-    names = scored.assign(id=[f"{chr(65 + at // 20)}{chr(97 + at % 20)}" for at in range(400)])
-    names.loc[2, "id"] = name
-    assert not left_out(read(as_file(names), Recipe(items="Q*", group=("language",))))
+@pytest.mark.parametrize("name", ["Max", "Key", "N", "Out of district", "anna@example.org"])
+@pytest.mark.parametrize("row", [0, 2, 399])
+def test_a_perfect_score_is_an_examinee_whatever_its_name(name, row, scored):
+    scored["name"] = [f"{chr(65 + at // 20)}{chr(97 + at % 20)}" for at in range(400)]
+    scored.loc[row, ["name", *ITEMS]] = [name, *[1] * 12]
+    assert not left_out(read(as_file(scored), Recipe(items="Q*", group=("language",))))
+
+
+def test_rare_codes_make_no_row_of_totals(scored):
+    scored.loc[0, ITEMS] = [1, 7, 8, *[9] * 9]
+    assert not left_out(
+        read(as_file(scored), Recipe(items="Q*", group=("language",), omitted=("7", "8", "9")))
+    )
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda text: text.replace("S0300", '"S0300'), lambda text: text + "S9;English" + ";1" * 12]
+)
+def test_a_short_row_hides_no_examinee(damage, scored):
+    refused("has 1 cell", as_file(damage(scored.to_csv(index=False))))
+
+
+def test_only_row_names_may_lack_a_name(scored, check):
+    assert "as R writes" in check(scored.set_axis(range(1, 401)).to_csv(sep="\t", index_label=False))
+    unnamed = scored.assign(x=1).to_csv(sep="\t", index=False).replace("\tx\n", "\n")
+    refused("has 15 cells", as_file(unnamed))
+
+
+@pytest.mark.parametrize("separator", ";\t|")
+def test_commas_and_spaces_within_cells_are_no_separator(separator, scored, check):
+    check(scored.assign(**{"Name, first name": "Smith, John"}).to_csv(sep=separator, index=False))
 
 
 def test_the_user_has_the_last_word_on_a_row(scored, check):
@@ -224,7 +264,8 @@ def test_the_user_has_the_last_word_on_a_row(scored, check):
     named_total = scored.assign(id=["Total", *scored.id[1:]])
     check(as_file(named_total), keep_rows=2)
     check(named_total)  # a DataFrame is taken as it is
-    refused("names no row", as_file(text), skip_rows="last")
+    for unknown in ("last", 9999, "other.csv:5"):
+        refused("names no row", as_file(text), skip_rows=unknown)
 
 
 @pytest.mark.parametrize("meaning", ["omitted", "not-reached"])

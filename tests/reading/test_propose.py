@@ -6,7 +6,7 @@ from difcore.reading.formats import load
 from difcore.reading.read import draft
 from difcore.reading.recipe import Recipe
 from pages.loading.columns import propose_columns
-from pages.loading.files import Shape, propose_key_row, propose_shape
+from pages.loading.files import Shape, propose_ids, propose_key_row, propose_shape
 from pages.loading.meanings import propose_meaning
 
 
@@ -149,3 +149,20 @@ def test_a_group_column_with_one_group_is_still_the_one_proposed(scored):
     assert (
         propose_columns([table(scored.assign(language="English", room=["a", "b"] * 200))]).group == "language"
     )
+
+
+def test_ids_are_paired_by_their_values_and_not_by_row_numbers(scored):
+    scores = scored.drop(columns="language").assign(row=range(1, 401))
+    roster = scored[["id", "language"]][::-1].rename(columns={"id": "pupil"}).assign(row=range(1, 401))
+    assert propose_ids(table(scores), table(roster)) == ("id", "pupil")
+
+
+def test_words_are_items_and_a_stray_row_spoils_nothing(scored, key):
+    assert propose_columns([table(scored.replace({1: "Correct", 0: "Incorrect"}))]).items == tuple(key)
+    means = pd.DataFrame([dict.fromkeys(key, 0.37)])
+    assert propose_columns([table(pd.concat([scored[:200], means, scored[200:]]))]).items == tuple(key)
+
+
+def test_counts_are_known_by_their_cells(scored):
+    patterns = scored.iloc[:, 1:9].value_counts().reset_index(name="élèves")
+    assert propose_columns([table(patterns)]).counts == ("élèves",)

@@ -39,7 +39,7 @@ STRING = {"items": (), "string": "s"}
         ("g,Q1\nF,1", {"items": "g,Q1"}, '"g" is chosen as an item'),
         ("g,Q1,Q1,Q2,Q3\nF,1,0,1,1", {}, 'more than one column named "Q1"'),
         ("Title\ng,Q1,Q2\nF,1,0\n\nM,1\nM,0,0", {}, "Line 5 of test.csv has 2 cells"),
-        ("g,Q1\n1,F,1\n2,M,0", {"header_row": 1}, "Line 2 of test.csv has 3 cells"),
+        ("g,Q1\n7,F,1\n9,M,0", {"header_row": 1}, "Line 2 of test.csv has 3 cells"),
         ('g,Q1,name\nF,1,"Al\nM,0,Bo\nM,1,Cy\n', {}, "quotation mark"),
         ("g,Q1\nF,1\n\nM,", {}, '"Q1" has an empty cell in row 4 of test.csv. Say what that means: `blank='),
         ("g,Q1\nF,1\nM,0\nM,9", {}, '"Q1" holds "9" in row 4'),

@@ -145,6 +145,7 @@ def test_a_key_that_no_one_gave(answers, key):
 
 def test_the_columns_of_a_key():
     assert read_key(Source("key.csv", b"Item ID,Correct\nQ1,A\nQ2,B")) == {"Q1": "A", "Q2": "B"}
+    assert read_key(Source("key.txt", b"A B B C\n")) == tuple("ABBC")
     with pytest.raises(InputError, match='Its columns are "Nr", "Right"'):
         read_key(Source("key.csv", b"Nr,Right\nQ1,A\nQ2,B"))
 

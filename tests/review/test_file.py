@@ -18,6 +18,7 @@ from difcore import InputError, Settings
 from difcore.notes import Note
 from difcore.reading.recipe import Recipe
 from pages.review import library, meeting, records
+from pages.review.agenda import agenda
 from pages.review.cases import cases, reviewers_copy
 from pages.review.database import transaction
 from pages.review.decisions import Grounds, now
@@ -29,16 +30,14 @@ HERE = Path(__file__).parent
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX file modes and limits")
 
 
-def deciding(position, outcome, reason=""):
-    return lambda review: meeting.decide(
-        review, meeting.agenda(review)[position], outcome, Grounds(reason=reason)
-    )
+def deciding(position, outcome, reason="Why not"):
+    return lambda review: meeting.decide(review, agenda(review)[position], outcome, Grounds(reason=reason))
 
 
 def outcomes(path):
     return {
         entry.item: [each.outcome for each in entry.history]
-        for entry in meeting.agenda(ReviewFile(path).load())
+        for entry in agenda(ReviewFile(path).load())
         if entry.history
     }
 

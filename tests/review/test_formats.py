@@ -19,7 +19,8 @@ from difcore.notes import MESSAGES, messages
 from difcore.settings import AS_PUBLISHED
 from difcore.stats.curves import item_curves
 from pages.reports.minutes import minutes
-from pages.review import library, meeting
+from pages.review import library
+from pages.review.agenda import agenda
 from pages.review.cases import cases
 from pages.review.database import transaction
 from pages.review.decisions import Grounds
@@ -76,7 +77,7 @@ def test_it_opens_whole(path, rewritten):
     assert (version.passage, version.options, version.image.data[1:4]) == ("海", ("a", "b"), b"PNG")
     assert reading.expectations["Q1"].favors == "R"
 
-    entries = meeting.agenda(review)
+    entries = agenda(replace(review, blind=False))
     assert [(each.item, each.skipped) for each in entries] == [
         ("Q2", False),
         ("Q1", False),

@@ -8,6 +8,7 @@ import pytest
 
 from difcore import InputError
 from pages.review import library, meeting
+from pages.review.agenda import agenda, progress
 from pages.review.decisions import now
 from pages.review.file import to_bytes
 from tests.pages.driver import open_page, saved, text_of
@@ -52,9 +53,9 @@ def test_a_review_kept_elsewhere_is_only_taken_off_the_list(example, tmp_path):
 
 def test_only_standing_decisions_are_counted(example):
     review = deciding(1, "keep")(deciding(1, "remove")(deciding(0, "keep")(example)))
-    for entry in meeting.agenda(review)[:2]:
-        review = meeting.undo(review, entry.key)
-    assert library.listing(saved(review).stem).decided == meeting.progress(meeting.agenda(review)).count == 1
+    for entry in agenda(review)[:2]:
+        review = meeting.undo(review, entry)
+    assert library.listing(saved(review).stem).decided == progress(agenda(review)).count == 1
 
 
 def test_an_old_copy_is_listed_after_its_original(example):

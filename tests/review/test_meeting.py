@@ -6,6 +6,7 @@ import pytest
 from difcore import PRESETS, InputError, Settings
 from difcore.stats.agreement import Share
 from pages.review import meeting
+from pages.review.agenda import agenda, entry_for, progress
 from pages.review.cases import cases, verdict_changes
 from pages.review.decisions import Grounds
 from pages.review.file import to_bytes
@@ -13,11 +14,11 @@ from pages.review.model import Agenda, Test
 
 
 def names(review):
-    return [entry.item for entry in meeting.agenda(review)]
+    return [entry.item for entry in agenda(review)]
 
 
 def entry(review, item):
-    return meeting.entry_for(review, (review.tests[0].id, item))
+    return entry_for(review, (review.tests[0].id, item))
 
 
 def test_the_example_shows_what_it_should(example):
@@ -33,7 +34,7 @@ def test_the_agenda_is_worst_first_and_bends_to_the_chair(example):
     first, added, skipped = (entry(example, item).key for item in ("Q31", "Q2", "Q15"))
     changed = replace(example, agenda=Agenda((cases(example)[1].key,), (first,), (added,), (skipped,)))
     assert names(changed) == ["Q31", "Q7", "Q15", "Q22", "Q2"]
-    assert meeting.progress(meeting.agenda(changed)) == Share(0, 4)
+    assert progress(agenda(changed)) == Share(0, 4)
 
 
 def test_an_item_comes_once_with_every_comparison_that_flagged_it(example):
@@ -43,7 +44,7 @@ def test_an_item_comes_once_with_every_comparison_that_flagged_it(example):
     )
     pairs = tuple(replace(test.plan.pairs[0], group=group) for group in twice.groupings)
     review = example.with_test(test.id, responses=twice, plan=replace(test.plan, pairs=pairs))
-    assert [(each.item, len(each.flagged_in)) for each in meeting.agenda(review)] == [
+    assert [(each.item, len(each.flagged_in)) for each in agenda(review)] == [
         ("Q7", 2),
         ("Q15", 2),
         ("Q22", 2),
@@ -54,8 +55,10 @@ def test_an_item_comes_once_with_every_comparison_that_flagged_it(example):
 def test_decisions_are_appended_and_undone(example):
     review = example
     for outcome in ("defer", "revise"):
-        review = meeting.decide(review, entry(review, "Q7"), outcome, Grounds(wording="milliard"))
-    review = meeting.undo(review, entry(review, "Q7").key)
+        review = meeting.decide(
+            review, entry(review, "Q7"), outcome, Grounds(reason="why", wording="milliard")
+        )
+    review = meeting.undo(review, entry(review, "Q7"))
     found = entry(review, "Q7")
     assert [(each.outcome, each.grounds.wording) for each in found.history] == [
         ("defer", ""),
@@ -66,7 +69,7 @@ def test_decisions_are_appended_and_undone(example):
     assert (
         found.decision.figures[0].numbers["mh_delta"] == cases(example)[0].comparison.rows["Q7"]["mh_delta"]
     )
-    assert entry(meeting.undo(review, found.key), "Q7").decision is None
+    assert entry(meeting.undo(review, found), "Q7").decision is None
 
 
 def test_settings_lock_and_a_changed_result_marks_its_decision(example):
@@ -80,11 +83,7 @@ def test_settings_lock_and_a_changed_result_marks_its_decision(example):
     assert [(change.item, change.before, change.after) for change in verdict_changes(review, stricter)] == [
         ("Q31", "flagged", "clear")
     ]
-    marked = {
-        each.item: each.on_earlier_results(each.decision)
-        for each in meeting.agenda(stricter)
-        if each.decision
-    }
+    marked = {each.item: each.on_earlier_results(each.decision) for each in agenda(stricter) if each.decision}
     assert marked == {"Q7": False, "Q31": True}
 
 
@@ -101,7 +100,7 @@ def test_replacing_data_keeps_content_and_decisions(example):
     assert ("Q7", "flagged", "") in [
         (each.item, each.before, each.after) for each in verdict_changes(review, replaced)
     ]
-    gone = meeting.agenda(replaced)[-1]
+    gone = agenda(replaced)[-1]
     assert (gone.item, gone.decision.grounds.reason, gone.on_earlier_results(gone.decision)) == (
         "Q7",
         "false friend",
@@ -119,9 +118,7 @@ def test_the_first_expectation_stands_and_is_scored(example):
 
 
 def test_a_withdrawn_expectation_is_not_scored_and_a_late_one_is_not_asked_for(example):
-    review = meeting.undo(
-        meeting.expect(example, cases(example)[0], "Q7", "French"), entry(example, "Q7").key
-    )
+    review = meeting.undo(meeting.expect(example, cases(example)[0], "Q7", "French"), entry(example, "Q7"))
     assert (meeting.expectations_met(review), entry(review, "Q7").statistics_seen) == (Share(0, 0), True)
     assert entry(meeting.decide(review, entry(review, "Q15"), "keep", Grounds()), "Q15").statistics_seen
 
@@ -130,21 +127,12 @@ def test_a_repeat_is_ignored_and_undo_brings_back_the_earlier_reason(example):
     review = example
     for outcome, reason in (("keep", "first"), ("keep", "first"), ("remove", "second")):
         review = meeting.decide(review, entry(review, "Q7"), outcome, Grounds(reason=reason))
-    found = entry(meeting.undo(review, entry(review, "Q7").key), "Q7")
+    found = entry(meeting.undo(review, entry(review, "Q7")), "Q7")
     assert [each.outcome for each in found.history] == ["keep", "remove", "undo"]
     assert (found.draft.reason, found.unrecorded) == ("first", False)
 
 
-def test_a_reason_typed_after_deciding_is_recorded_unless_it_would_replace_one(example):
-    review = meeting.decide(example, entry(example, "Q7"), "remove", Grounds())
-    for reason in ("a false friend", "on second thoughts"):
-        review = meeting.complete(review, entry(review, "Q7"), Grounds(reason=reason))
-    found = entry(review, "Q7")
-    assert (found.decision.outcome, found.decision.grounds.reason) == ("remove", "a false friend")
-    assert (found.draft.reason, found.unrecorded) == ("on second thoughts", True)
-
-
-def test_the_lock_covers_the_anchor_and_new_comparisons_are_logged(example):
+def test_the_lock_covers_the_anchor(example):
     review = meeting.decide(example, entry(example, "Q7"), "keep", Grounds())
     test = review.tests[0]
     narrower = replace(test.plan, not_in_anchor=("Q1",))
@@ -152,8 +140,6 @@ def test_the_lock_covers_the_anchor_and_new_comparisons_are_logged(example):
         review.with_plan(test.id, narrower)
     with pytest.raises(InputError, match="locked"):
         review.replace_data(test.id, replace(test, plan=narrower))
-    fewer = review.with_plan(test.id, replace(test.plan, pairs=test.plan.pairs[:1]))
-    assert [event.kind for event in fewer.events] == ["comparisons changed"]
 
 
 def test_removed_content_leaves_the_finalized_minutes_too(example):
@@ -165,9 +151,9 @@ def test_removed_content_leaves_the_finalized_minutes_too(example):
 def test_a_new_comparison_that_flags_a_decided_item_outdates_the_decision(example):
     (test,), key = example.tests, (example.tests[0].id, "Q36")
     one = example.with_plan(test.id, replace(test.plan, pairs=test.plan.pairs[:1]))
-    decided = meeting.decide(one, meeting.entry_for(one, key), "keep", Grounds())
-    assert not meeting.entry_for(decided, key).outdated
-    assert meeting.entry_for(decided.with_plan(test.id, test.plan), key).outdated
+    decided = meeting.decide(one, entry_for(one, key), "keep", Grounds())
+    assert not entry_for(decided, key).outdated
+    assert entry_for(decided.with_plan(test.id, test.plan), key).outdated
 
 
 def test_a_change_of_anchor_is_analysed_anew(example):

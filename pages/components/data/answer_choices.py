@@ -65,9 +65,9 @@ def key(job: Job, key_row: str | None, recipe: Recipe, *, needed: bool) -> Recip
     return recipe
 
 
-def recode(job: Job, found: Mapping[str, int], recipe: Recipe) -> Recipe:
+def recode(job: Job, found: Mapping[str, int], recipe: Recipe, *, likely: bool) -> Recipe:
     """A table of the values found, in which the user types their scores."""
-    if not st.checkbox(LABELS["recode"], bool(job.before.recode), **job.widget("recode")):
+    if not st.checkbox(LABELS["recode"], bool(job.before.recode) or likely, **job.widget("recode", likely)):
         return recipe
     widgets.say("Type a score beside each value. One without a score stays as it is.", "aside")
     given = {}

@@ -52,6 +52,11 @@ def items(job: Job, names: Sequence[str], columns: Columns, recipe: Recipe) -> R
         widgets.say(f"{why}: {listed(passed_over, 6)}. Add any that is an item.", "caution")
     if gone := [name for name in earlier if name not in known]:
         widgets.say(f"In the earlier data, but not in this file: {listed(gone)}.", "caution")
+    bundles = job.test.plan.bundles if job.test else {}
+    if shrunk := [name for name, own in bundles.items() if not set(own) <= set(chosen)]:
+        widgets.say(
+            f"Bundles that would lose items, or be deleted if none is left: {listed(shrunk)}.", "caution"
+        )
     if not chosen:
         raise ReviewError("no_items")
     return replace(recipe, items=tuple(chosen))
@@ -106,7 +111,7 @@ def per_row(job: Job, choice: str, likely: Sequence[str], options: Sequence[str]
         return optional(job, choice, options, "None")
     labels = {**{name: name for name in (*likely, *options)}, "": "None: every row counts the same"}
     earlier = (getattr(job.before, choice) or "") if job.test else None
-    chosen = pick(job, LABELS[choice], labels, earlier, placeholder=f"Does {listed(likely, 2)} hold them?")
+    chosen = pick(job, LABELS[choice], labels, earlier, placeholder=f"Choose {likely[0]}, or None")
     if chosen is None:
         waiting.append(f"Say under “{LABELS[choice]}” whether to use {listed(likely, 2)}.")
     return chosen or None

@@ -117,8 +117,12 @@ def second_file(job: Job, tables: list[Table], recipe: Recipe) -> tuple[list[Tab
     )
     if roster is None:
         raise ReviewError("upload_groups")
-    own, theirs = (job.before.id * 2)[:2] or propose_ids(tables[0], roster)
-    ids = _columns(job, {"Id in the responses": (tables[0], own), "Id in the second file": (roster, theirs)})
+    likely = job.once("Comparing ids", recipe, lambda: propose_ids(tables[0], roster))
+    own, theirs = (job.before.id[0], job.before.id[-1]) if job.before.id else likely
+    ids = _columns(
+        job,
+        {"Id column of the responses": (tables[0], own), "Id column of the second file": (roster, theirs)},
+    )
     recipe = replace(recipe, groups=roster.name, id=tuple(dict.fromkeys(ids)))
     joined, unmatched = job.once("Joining the files", recipe, lambda: join(tables, roster, recipe))
     widgets.say(" ".join(map(DASHBOARD.words, unmatched)), "caution")

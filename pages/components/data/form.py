@@ -29,7 +29,7 @@ from pages.components.data.job import Job
 from pages.components.place import case_id
 from pages.components.uploads import uploader
 from pages.loading.columns import Columns, propose_columns, propose_filters
-from pages.loading.files import Shape, lacks_header, propose_key_row, propose_shape
+from pages.loading.files import Shape, propose_key_row, propose_shape
 from pages.loading.meanings import values_found
 from pages.review.errors import LABELS, ReviewError
 from pages.review.model import Review, Test, needs_name
@@ -100,7 +100,7 @@ def _read(job: Job, slots: Slots) -> tuple[list[Table], Recipe]:
         except InputError:
             preview.raw(job)
             raise
-        if "lacks header" not in job.entered and lacks_header(tables[0]):
+        if "lacks header" not in job.entered and tables[0].lacks_header():
             job.entered["lacks header"] = True
             st.rerun()
         preview.show(job, tables, recipe)
@@ -207,7 +207,7 @@ def _group_columns(
     options = list(dict.fromkeys([*columns.categories, *columns.measures, *few]))
     earlier = list(dict.fromkeys(pair.group for pair in job.test.plan.pairs)) if job.test else []
     with first:
-        default = earlier[0] if earlier else columns.group
+        default = earlier[0] if earlier and earlier[0] in options else columns.group
         group = file_choices.pick(job, LABELS["group"], options, default, placeholder="Choose a column")
     if group is None:
         if not recipe.groups:
@@ -247,10 +247,10 @@ def _sides(
     )
     review = state.review() if job.purpose != "new" else None
     fewest = (review.settings if review else Settings()).min_group
-    sides = []
+    sides, earlier = [], job.test and job.test.with_columns_of(groupings)
     for at, (column, grouping) in enumerate(groupings.items()):
         label, sizes = f"Reference group in {column}" if at else "Reference group", grouping.sizes
-        test = group_choices.as_before(job.test, column, sizes) if job.purpose == "replace" else job.test
+        test = group_choices.as_before(earlier, column, sizes) if job.purpose == "replace" else earlier
         with st.container() if at else beside:
             reference = group_choices.reference(job.widget, column, sizes, test, label)
         focal = group_choices.focal(job.widget, column, sizes, reference, test, fewest)
@@ -265,7 +265,9 @@ def _responses(job: Job, tables: Sequence[Table], recipe: Recipe, slots: Slots, 
     """The recipe with what the values mean."""
     found, plain = job.once("Counting the values", recipe, lambda: _values(tables, recipe))
     with slots.more_scoring if plain else slots.key:
-        recipe = answer_choices.recode(job, found, recipe)
+        recipe = answer_choices.recode(
+            job, found, recipe, likely=not plain and all(len(own) > 1 for own in found)
+        )
     with slots.missing:
         asked = job.once("Checking the responses", recipe, lambda: draft(tables, recipe))
         if asked.questions.unkeyed:

@@ -113,14 +113,15 @@ def read_again(test: Test) -> None:
 
 
 def cancel(job: Job | None = None) -> None:
-    _jobs.pop(job.id if job else state.place().upload, None)
+    if ended := _jobs.pop(job.id if job else state.place().upload, None):
+        ended.files, ended.beside, ended.results = (), {}, {}  # its widgets' callbacks may outlive it
     state.move(upload="")
 
 
 def finish(job: Job, test: Test) -> None:
     """Ends the job. Its files stay in this tab's memory, so that its choices can be changed."""
-    cancel(job)
     st.session_state.kept_files = test.source.fingerprint, (job.files, job.beside)
+    cancel(job)
 
 
 def kept_files(test: Test | None) -> tuple[tuple[Source, ...], dict[str, Source]]:

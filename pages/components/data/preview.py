@@ -25,7 +25,11 @@ MOST_COLUMNS = 300
 def row_choices(job: Job, recipe: Recipe) -> Recipe:
     """The rows that are ticked, and those that are typed. Row numbers don't carry over to another file."""
     before = job.before if job.purpose == "reread" else Recipe()
-    ticks = job.entered.setdefault("ticks", dict.fromkeys(before.keep_rows, True))
+    # Another sheet or header has other rows.
+    by_format = job.entered.setdefault(
+        "ticks by format", {repr(recipe): dict.fromkeys(before.keep_rows, True)}
+    )
+    ticks = job.entered["ticks"] = by_format.setdefault(repr(recipe), {})
     typed = st.text_input(
         LABELS["skip_rows"],
         ", ".join(before.skip_rows),
@@ -62,7 +66,7 @@ def show(job: Job, tables: Sequence[Table], recipe: Recipe) -> None:
     # The table's own names are trimmed, so a space keeps this one apart.
     frame = pd.DataFrame({"Use ": [row not in out for row in numbers], **cells}, index=numbers)
 
-    key = f"preview-{short_id(job.id, table.name, repr(numbers), *cells)}"
+    key = f"preview-{short_id(job.id, table.name, repr(table.found), repr(numbers), *cells)}"
 
     def ticked() -> None:
         for at, edited in st.session_state[key]["edited_rows"].items():

@@ -1,6 +1,7 @@
 """The controls that record one item's decision."""
 
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
@@ -10,119 +11,191 @@ import streamlit as st
 from pages.components import state, widgets
 from pages.components.meeting import keys
 from pages.components.place import short_id
+from pages.reports import history
 from pages.review import meeting
+from pages.review.agenda import Entry
 from pages.review.content.model import ItemContent
 from pages.review.content.names import version_name
-from pages.review.decisions import OUTCOMES, Grounds, Outcome
-from pages.review.meeting import Entry
+from pages.review.decisions import OUTCOMES, Grounds, Outcome, in_force
 from pages.review.model import Review
 from pages.text.numbers import moment
-from pages.text.plain import html_safe, markdown_safe
+from pages.text.plain import html_safe, markdown_safe, shortened
 from pages.text.wording import OUTCOME_WORDS
 
-SHORTCUTS = {"keep": "K", "revise": "V", "remove": "X", "defer": "D"}  # Streamlit keeps R for itself
+LETTERS = dict(zip("kvxd", OUTCOMES, strict=True))
 FILLED = ":material/check:"
 
 
 class DecisionForm:
-    """One item's controls. What is typed is saved as a draft, and stays in its widget if saving fails."""
+    """One item's controls. What is typed is saved, and stays in its widget if saving fails.
 
-    def __init__(self, review: Review, entry: Entry, *, hidden: bool) -> None:
-        self.review, self.entry, self.hidden = review, entry, hidden
-        self.draft = entry.draft
-        self.keys = {name: state.key(name, *entry.key) for name in _fields(self.draft)}
+    A decision that needs a reason, or would inherit another's, is `asking` for it until it is pressed again.
+    """
+
+    def __init__(self, review: Review, entry: Entry) -> None:
+        self.review, self.entry, self.grounds = review, entry, entry.grounds
+        self.keys = {name: state.key(name, *entry.key) for name in _fields(self.grounds)}
+        self.asked_key, self.typing_key = (state.key(name, *entry.key) for name in ("asking", "typing"))
+
+    @property
+    def asking(self) -> Outcome | None:
+        asked: Outcome | None = st.session_state.get(self.asked_key)
+        return asked
 
     def draw(self, standing: str) -> None:
-        self._take_in_draft()
-        tag, revision = (
-            short_id(*self.entry.key),
-            self.draft.version + self.draft.wording + self.draft.assignee,
-        )
+        self._take_in_grounds()
+        tag, grounds, decision = short_id(*self.entry.key), self.grounds, self.entry.decision
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-            self._choice("cause", "Likely cause", self.review.causes, label_visibility="collapsed", width=260)
-            st.text_input(
-                "Reason",
-                placeholder="Reason (just start typing)",
-                label_visibility="collapsed",
-                live="600ms",
-                **self._widget("reason"),
-            )
-            with st.popover("Votes", key=f"votes-{tag}", icon=FILLED if self.draft.votes else None):
+            self._choice("cause", "Likely cause", self.review.causes, label_visibility="collapsed", width=220)
+            look: dict[str, Any] = {
+                "placeholder": "Reason (just start typing)",
+                "label_visibility": "collapsed",
+            }
+            st.text_input("Reason", live="600ms", **look, **self._widget("reason"))
+            with st.popover("Votes", key=f"votes-{tag}", icon=FILLED if grounds.votes else None):
                 for outcome in OUTCOMES:
                     st.number_input(f"For {outcome}", 0, 999, value=None, **self._widget(outcome))
-            with st.popover("Revision", key=f"revision-{tag}", icon=FILLED if revision else None):
-                self._choice("version", "Language version", self._versions())
+            with st.popover(
+                "Revision", key=f"revision-{tag}", icon=FILLED if grounds != grounds.of("") else None
+            ):
                 st.text_area("Proposed wording", width=460, **self._widget("wording"))
                 st.text_input("Who will do it", **self._widget("assignee"))
+                self._choice("version", "Language version", self._versions())
+                if decision and decision.outcome != "revise":
+                    widgets.say("These are recorded only with a decision to revise.", "aside")
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-            decision = self.entry.decision
             for outcome in OUTCOMES:
-                look = "primary" if decision and decision.outcome == outcome else "secondary"
-                key, decide = f"decide-{outcome}-{tag}", partial(self._decide, outcome)
-                keys.button(OUTCOME_WORDS[outcome], key, decide, shortcut=SHORTCUTS[outcome], type=look)
-            st.html(f'<p class="saved">{html_safe(self._status(standing))}</p>')
-            nothing = not (decision or self.entry.expectation)
+                kind = "primary" if decision and decision.outcome == outcome else "secondary"
+                keys.button(
+                    OUTCOME_WORDS[outcome],
+                    f"decide-{outcome}-{tag}",
+                    partial(self._decide, outcome),
+                    type=kind,
+                )
+            status, urgent = self._status(standing)
+            st.html(f'<p class="{"saved urgent" if urgent else "saved"}">{html_safe(status)}</p>')
             keys.button(
-                "Undo", f"undo-{tag}", self._undo, disabled=nothing, type="tertiary", icon=":material/undo:"
+                "Cancel", f"never-mind-{tag}", self._restore, type="tertiary", disabled=not self.asking
             )
-            with st.popover("History", disabled=not self.entry.history, type="tertiary"):
-                widgets.table(self._history())
+            undone = self._undone()
+            keys.button(
+                f"Undo {undone}".strip(), f"undo-{tag}", self._undo, disabled=not undone, type="tertiary"
+            )
+            steps = [(moment(each.time), each.what, each.entered_by) for each in history.steps(self.entry)]
+            with st.popover("History", key=f"history-{tag}", disabled=not steps, type="tertiary"):
+                if steps:
+                    widgets.table(pd.DataFrame(steps, columns=["When", "What", "Entered by"]))
 
-    def save_draft(self) -> None:
-        if (typed := self._typed()) != self.draft:
-            state.change(lambda review: meeting.save_draft(review, self.entry.key, typed))
+    def commands(self) -> dict[str, tuple[str, str]]:
+        """Each key's word, and what it will do."""
+        *_, earlier, _ = [None, None, *in_force(self.entry.history)]
+        back = f", back to {OUTCOME_WORDS[earlier.outcome]}" if earlier else ""
+        return {
+            **{key: (outcome, f"record {OUTCOME_WORDS[outcome]}") for key, outcome in LETTERS.items()},
+            "c": ("cause", "choose the likely cause"),
+            "t": ("votes", "enter the votes"),
+            "w": ("revision", "word the revision"),
+            "u": ("undo", f"take back {self._undone()}{back}" if self._undone() else "nothing to undo"),
+            "h": ("history", "show the history"),
+        }
+
+    def save(self) -> None:
+        decision, typed = self.entry.decision, self._typed()
+        if typed == self.grounds or (decision and (self.asking or self._reason_erased(typed))):
+            return
+        only_reason = replace(typed, reason=self.grounds.reason) == self.grounds
+        typing = only_reason and st.session_state.get(self.typing_key) == self.entry.history[-1:]
+        if state.change(lambda review: meeting.save(review, self.entry, typed, still_typing=typing)):
+            self._follow()
+            amended = only_reason and self.entry.history[-1:]
+            st.session_state[self.typing_key] = amended or None
 
     def leave(self) -> None:
-        if (typed := self._typed()) != self.draft or self.entry.unrecorded:
-            state.change(lambda review: meeting.complete(review, self.entry, typed))
+        self.save()
+        if self.asking or self._reason_erased(self._typed()):
+            self._restore()
+        st.session_state[self.typing_key] = None
+
+    def _follow(self) -> None:
+        """Takes in the form's own change, since one click can run several of its callbacks."""
+        self.entry = replace(self.entry, test=state.require_review().test(self.entry.test.id))
+        self.grounds = self.entry.grounds
+
+    def _reason_erased(self, typed: Grounds) -> bool:
+        decision = self.entry.decision
+        return bool(decision and decision.grounds.reason and meeting.lacks_reason(decision.outcome, typed))
 
     def _decide(self, outcome: Outcome) -> None:
-        typed = self._typed()
-        state.change(lambda review: meeting.decide(review, self.entry, outcome, typed, hidden=self.hidden))
+        typed, before = self._typed(), self.entry.decision
+        changing = before and before.outcome != outcome and self.asking != outcome
+        if changing:  # the votes were for the other decision
+            typed = replace(typed, votes={})
+            st.session_state.update({self.keys[each]: None for each in OUTCOMES})
+        if meeting.lacks_reason(outcome, typed) or (changing and typed.reason):
+            st.session_state[self.asked_key] = outcome
+        elif state.change(lambda review: meeting.decide(review, self.entry, outcome, typed)):
+            st.session_state.update({self.asked_key: None, self.typing_key: None})
+
+    def _restore(self) -> None:
+        st.session_state[self.asked_key] = None
+        if self.entry.decision:
+            st.session_state.update({self.keys[name]: value for name, value in _fields(self.grounds).items()})
 
     def _undo(self) -> None:
-        state.change(lambda review: meeting.undo(review, self.entry.key))
+        if state.change(lambda review: meeting.undo(review, self.entry)):
+            self._follow()
+            self._restore()
 
-    def _status(self, standing: str) -> str:
-        if (decision := self.entry.decision) is None:
-            return f"No decision yet. Recording as {state.recorder()}."
+    def _undone(self) -> str:
+        """What Undo would take back."""
+        if decision := self.entry.decision:
+            return OUTCOME_WORDS[decision.outcome]
+        return "the expectation" if self.entry.expectation else ""
+
+    def _status(self, standing: str) -> tuple[str, bool]:
+        """A sentence, and whether it asks for something."""
+        *_, earlier, decision = [None, None, *in_force(self.entry.history)]
+        if self.asking:
+            verb = "Check" if self._typed().reason.strip() else "Type"
+            return (
+                f"{verb} the reason for {OUTCOME_WORDS[self.asking]}, then press Enter. Not recorded yet.",
+                True,
+            )
+        if decision is None:
+            return f"No decision yet. Recording as {state.recorder()}.", False
+        if self._reason_erased(self._typed()):
+            return (
+                f"{standing} needs a reason. The minutes keep “{shortened(decision.grounds.reason, 40)}”.",
+                True,
+            )
+        if earlier and earlier.grounds.votes and not decision.grounds.votes:
+            return (
+                f"Saved: {standing}. The votes were for {OUTCOME_WORDS[earlier.outcome]}: enter them again.",
+                True,
+            )
         if self.entry.unrecorded:
-            return f"Saved: {standing}. Press {OUTCOME_WORDS[decision.outcome]} again to record your changes."
-        return f"Saved: {standing}, by {decision.entered_by} at {decision.time:%H:%M}"
+            return f"Saved: {standing}. Typed, but never recorded: “{self.entry.draft.reason}”", True
+        sitting = f", in {decision.sitting}" if decision.sitting not in ("", self.entry.sitting) else ""
+        return f"Saved: {standing}, by {decision.entered_by} at {decision.time:%H:%M}{sitting}", False
 
     def _versions(self) -> list[str]:
         """The names of the item's versions or, if it has none, of the groups."""
         test, about = self.entry.test, self.entry.test.content.get(self.entry.item, ItemContent())
         names = [version_name(test, key) for key in about.versions if key]
-        return names or [name for case in self.entry.cases for name in case.names]
-
-    def _history(self) -> pd.DataFrame:
-        rows = [
-            (
-                moment(each.time),
-                OUTCOME_WORDS[each.outcome],
-                each.grounds.cause,
-                each.grounds.reason,
-                each.entered_by,
-            )
-            for each in self.entry.history
-        ]
-        return pd.DataFrame(rows, columns=["When", "Decision", "Cause", "Reason", "Entered by"])
+        return names or [name for case in self.entry.among if case.test is test for name in case.names]
 
     def _widget(self, name: str) -> dict[str, Any]:
-        return {"key": self.keys[name], "on_change": self.save_draft, "persist_state": "session"}
+        return {"key": self.keys[name], "on_change": self.save, "persist_state": "session"}
 
-    def _choice(self, name: str, label: str, options: Any, **more: Any) -> None:
+    def _choice(self, name: str, label: str, options: Sequence[str], **more: Any) -> None:
         """A selectbox that still offers its value if that has left the list."""
-        offered = [
-            option for option in dict.fromkeys([*options, st.session_state[self.keys[name]]]) if option
-        ]
+        offered = list(filter(None, dict.fromkeys([*options, st.session_state[self.keys[name]]])))
         st.selectbox(label, offered, index=None, placeholder=label, **self._widget(name), **more)
 
-    def _take_in_draft(self) -> None:
-        """Shows the saved draft, but spares what is typed and unsaved unless another window came first."""
-        last = st.session_state.setdefault("drafts last shown", {})
-        for name, value in _fields(self.draft).items():
+    def _take_in_grounds(self) -> None:
+        """Shows what is saved, but spares what is typed and unsaved unless another window came first."""
+        last = st.session_state.setdefault("grounds last shown", {})
+        for name, value in _fields(self.grounds).items():
             key = self.keys[name]
             typed, shown = st.session_state.get(key, ...), last.get(key, value)
             if typed is ... or value not in (typed, shown):
@@ -135,7 +208,7 @@ class DecisionForm:
             last[key] = value
 
     def _typed(self) -> Grounds:
-        saved = _fields(self.draft)
+        saved = _fields(self.grounds)
         typed = {name: st.session_state.get(key, saved[name]) for name, key in self.keys.items()}
         votes: dict[str, int] = {
             outcome: count for outcome in OUTCOMES if (count := typed.pop(outcome)) is not None

@@ -8,11 +8,11 @@
     : part.scrollHeight > part.clientHeight + 1;
 
   function fit(again) {
-    const content = document.querySelector(".st-key-item-content .content");
+    const content = document.querySelector(".st-key-item-content :is(.bundle, .content)");
     if (!content || (content.style.fontSize && !again)) return;
-    const parts = [...content.querySelectorAll(".version, .passage, img")];
-    for (let size = 1.3; size > 0.78; size -= 0.05) {
-      content.style.fontSize = `${size}rem`;
+    const parts = [content, ...content.querySelectorAll(".version, .passage, img")];
+    for (let size = document.body.dataset.enlarged ? 40 : 24; size >= 16; size -= size > 24 ? 2 : 1) {
+      content.style.fontSize = `${size / 16}rem`;
       if (!parts.some(cramped)) break;
     }
   }

@@ -1,5 +1,5 @@
-// Streamlit's shortcuts stop while a field has focus, and a key pressed during a rerun can cut off the
-// save before it. So the meeting's keys and clicks are caught first, and carried out one at a time.
+// The meeting's keys. One letter chooses a command and Enter carries it out; anything longer is the reason.
+// Keys and clicks are carried out one at a time, in order, so none depends on how fast it came.
 (() => {
   if (window.difReviewKeys) return;
   window.difReviewKeys = true;
@@ -8,107 +8,146 @@
     PageDown: "go-next", ArrowRight: "go-next", ArrowDown: "go-next",
     PageUp: "go-previous", ArrowLeft: "go-previous", ArrowUp: "go-previous",
   };
-  const DECISIONS = { k: "decide-keep", v: "decide-revise", x: "decide-remove", d: "decide-defer" };
-  const LONE_LETTER = 300; // ms: a letter decides only if no other follows it, as in a word
-  const STILL_TYPING = 1500;
+  const COMMANDS = {
+    k: "decide-keep", v: "decide-revise", x: "decide-remove", d: "decide-defer", u: "undo",
+    c: "cause", t: "votes", w: "revision", h: "history", i: "item-content", f: "picture",
+    1: "expect-1", 2: "expect-2", 3: "expect-3",
+  };
+  const EDITS = ["Enter", "Escape", "Backspace", "Tab"];
+  const PATIENCE = 10000; // ms, after which the server counts as gone
 
   const find = (key, inside) => document.querySelector(`[class*="st-key-${key}"] ${inside}`);
   const running = () => document.querySelector("[data-testid=stApp]").dataset.testScriptState !== "notRunning";
-  const presses = () => document.querySelector(".presses")?.textContent;
-  const since = (time) => performance.now() - time;
-  const waiting = { moves: 0, letters: 0 };
-  let queue = Promise.resolve();
-  let held = null;
-  let typedAt = -Infinity;
-  let caretAt = -Infinity;
+  const marker = () => document.querySelector(".presses");
+  const popover = () => document.querySelector("[data-testid=stPopoverBody]");
+  const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+  const hint = document.body.appendChild(Object.assign(document.createElement("p"), { className: "key-hint", role: "status" }));
+  const steps = [];
+  let chosen = "";
+  let moving = false;
+
+  async function enqueue(step) {
+    if (steps.push(step) > 1) return;
+    for (; steps.length; steps.shift()) {
+      try {
+        await steps[0]();
+      } catch {
+        steps.length = 1; // what followed was meant for another screen
+        choose("", "The last keys did not count. Look at the screen, and repeat them.");
+      }
+      moving = false;
+    }
+  }
 
   async function until(done) {
-    const start = performance.now();
-    do await new Promise((resolve) => setTimeout(resolve, 2));
-    while (!done() && since(start) < 10000);
+    for (const start = performance.now(); !done(); await pause(2)) {
+      if (performance.now() - start > PATIENCE) throw new Error("no answer");
+    }
   }
 
-  function press(name) {
-    const moves = name.startsWith("go-");
-    waiting.moves += moves;
-    document.activeElement?.blur();
-    queue = queue.then(async () => {
-      document.activeElement?.blur();
-      await until(() => !running());
-      const before = presses();
-      const button = find(name, "button:enabled");
-      button?.click();
-      await until(() => !button || presses() !== before);
-      waiting.moves -= moves;
-    });
+  function choose(key, said = "") {
+    chosen = key;
+    const command = document.querySelector(`.key-list [data-key="${key.toLowerCase()}"]`);
+    hint.textContent = key ? `${key.toUpperCase()}, then Enter: ${command?.dataset.does ?? "nothing here"}` : said;
   }
 
-  // Words typed outside any field go into the reason.
+  async function leaveField() {
+    document.activeElement.blur();
+    document.querySelector("[data-testid=stPopoverButton][aria-expanded=true]")?.click();
+    await until(() => !popover());
+    document.activeElement.blur();
+  }
+
+  function enter(field, { selected }) {
+    field?.focus();
+    if (selected) field?.select();
+    else field?.setSelectionRange(field.value.length, field.value.length);
+  }
+
+  function enlarge(part) {
+    if (part === (document.body.dataset.enlarged ?? "")) return;
+    document.body.dataset.enlarged = part;
+    window.dispatchEvent(new Event("resize"));
+  }
+
+  async function press(name) {
+    moving = name.startsWith("go-");
+    enlarge("");
+    await leaveField();
+    await until(() => !running());
+    const [button, before] = [find(name, "button:enabled"), marker()?.textContent];
+    if (!button) return;
+    button.click();
+    await until(() => marker() && marker().textContent !== before);
+    if (marker().dataset.asking) enter(find("reason", "input"), { selected: true });
+  }
+
+  async function carryOut(name) {
+    choose("");
+    if (/^(decide|expect|undo)/.test(name)) return press(name);
+    if (/^(item-content|picture)/.test(name)) return enlarge(document.body.dataset.enlarged === name ? "" : name);
+    enlarge("");
+    await leaveField();
+    if (name === "cause") {
+      enter(find(name, "input"), { selected: true });
+      return imitate("ArrowDown"); // opens the list
+    }
+    const button = find(name, "button:enabled");
+    button?.click();
+    await until(() => !button || popover()?.querySelector("input, table"));
+    await pause(50); // the popover takes the focus first
+    enter(popover()?.querySelector("textarea, input"), { selected: true });
+  }
+
+  // Does to the field what the browser would have done, had the key not been held back.
+  async function imitate(key) {
+    const field = document.activeElement;
+    if (key.length === 1) document.execCommand("insertText", false, key);
+    else if (key === "Backspace") document.execCommand("delete");
+    else if (key === "Enter" && field.matches("textarea")) document.execCommand("insertLineBreak");
+    else if (key === "Tab") {
+      const fields = [...(popover()?.querySelectorAll("input, textarea") ?? [])];
+      enter(fields[fields.indexOf(field) + 1], { selected: true });
+    } else field.dispatchEvent(new KeyboardEvent("keydown", { key, code: key, bubbles: true, cancelable: true }));
+    if (field.role === "combobox") await pause(30); // its list has to follow
+  }
+
   function type(text) {
-    typedAt = performance.now();
-    waiting.letters += 1;
-    queue = queue.then(() => {
-      const reason = find("reason", "input");
-      if (reason && document.activeElement !== reason) {
-        reason.focus();
-        reason.setSelectionRange(reason.value.length, reason.value.length);
-      }
-      document.execCommand("insertText", false, text);
-      waiting.letters -= 1;
-    });
+    enlarge("");
+    enter(find("reason", "input"), { selected: false });
+    document.execCommand("insertText", false, chosen + text);
+    choose("");
   }
 
-  function release(asText) {
-    if (!held) return;
-    clearTimeout(held.timer);
-    if (asText) type(held.key);
-    else press(DECISIONS[held.key.toLowerCase()]);
-    held = null;
+  function move(key) {
+    choose("", chosen ? `${chosen.toUpperCase()} did not count: a letter needs Enter.` : "");
+    return press(MOVES[key]);
   }
 
-  // In a field, an arrow is for the caret unless it has nowhere to go and was not just being moved.
-  function movesCaret(event) {
-    const field = event.target;
-    if (field.role === "combobox") return field.getAttribute("aria-expanded") === "true";
-    if (field.type === "number") return /Left|Right/.test(event.key) && since(Math.max(typedAt, caretAt)) < STILL_TYPING;
-    const end = MOVES[event.key] === "go-next" ? field.value.length : 0;
-    return event.shiftKey || since(caretAt) < STILL_TYPING || field.selectionStart !== end || field.selectionEnd !== end;
-  }
-
-  // Returns true for a key that it has dealt with.
-  function take(event) {
-    const { key, target: field } = event;
+  // What a key does in the present state, or nothing if it is the browser's.
+  function meaning(key) {
+    const field = document.activeElement;
     const inField = field.matches("input, textarea");
-    if (MOVES[key]) {
-      if (inField && key.startsWith("Arrow") && movesCaret(event)) {
-        caretAt = performance.now();
-        return false;
-      }
-      release(false);
-      if (!event.repeat) press(MOVES[key]);
-      return true;
+    const listing = field.role === "combobox" && field.ariaExpanded === "true";
+    const asking = marker()?.dataset.asking;
+    if (MOVES[key]) return key.startsWith("Arrow") && inField && (field.value || listing) ? null : () => move(key);
+    if (key === "Escape") {
+      return () => {
+        choose("");
+        enlarge("");
+        return asking && !popover() && !listing ? press("never-mind") : leaveField();
+      };
     }
-    if (key === "Escape" || (key === "Enter" && field.matches("input"))) {
-      typedAt = -Infinity;
-      if (field.role === "combobox") setTimeout(() => field.blur()); // once the list has taken the key
-      else if (inField) field.blur();
-      return false;
-    }
-    if (key.length > 1) return false;
-    if (inField && !waiting.letters) {
-      typedAt = performance.now();
-      return false;
-    }
-    const inWord = held || waiting.letters || since(typedAt) < STILL_TYPING;
-    if (event.repeat) return true;
-    if (!inWord && key === " ") return false;
-    if (!inWord && /\d/.test(key)) press(`expect-${key}`);
-    else if (!inWord && DECISIONS[key.toLowerCase()]) held = { key, timer: setTimeout(release, LONE_LETTER) };
-    else {
-      release(true);
-      type(key);
-    }
-    return true;
+    if (key === "Enter" && field.role === "combobox") return () => imitate(key).then(leaveField);
+    if (key === "Enter" && chosen) return () => carryOut(COMMANDS[chosen.toLowerCase()]);
+    if (key === "Enter" && asking && !popover() && !field.matches("button")) return () => press(asking);
+    if (key === "Enter") return field.matches("input") ? leaveField : null;
+    if (inField) return null;
+    if (key === "Backspace" || key === "Tab") return chosen ? () => choose("") : null;
+    if (key === " " && !chosen) return null;
+    const command = COMMANDS[key.toLowerCase()];
+    const chooses = command && !chosen && (!command.startsWith("expect") || find(command, "button"));
+    return chooses ? () => choose(key) : () => type(key);
   }
 
   function stop(event) {
@@ -117,22 +156,31 @@
   }
 
   window.addEventListener("keydown", (event) => {
-    const plain = !(event.ctrlKey || event.metaKey || event.altKey || event.isComposing);
-    if (plain && find("stage", "*") && take(event)) stop(event);
+    const { key } = event;
+    const shortcut = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
+    if (!event.isTrusted || shortcut || !(steps.length || find("stage", "*"))) return;
+    const outside = !document.activeElement.matches("input, textarea");
+    if (event.isComposing || key === "Dead" || key === "Process") return outside && !steps.length && type("");
+    if (key.length > 1 && !MOVES[key] && !EDITS.includes(key)) return;
+    const step = steps.length ? () => (meaning(key) ?? (() => imitate(key)))() : meaning(key);
+    if (!step) return;
+    stop(event);
+    if (!event.repeat) enqueue(step);
   }, true);
 
   window.addEventListener("click", (event) => {
-    if (!event.isTrusted || !find("stage", "*")) return;
-    release(false);
-    typedAt = -Infinity;
-    const keyed = event.target.closest("button")?.closest("[class*=st-key-]");
-    const name = keyed?.className.match(/st-key-(go-\w+|decide-\w+|expect-\d|undo)/)?.[1];
-    if (name) {
+    if (!event.isTrusted) return;
+    choose("");
+    const keyed = event.target.closest("button")?.closest("[class*=st-key-]")?.className ?? "";
+    const name = keyed.match(/st-key-(go-\w+|decide-\w+|expect-\d|undo)/)?.[1];
+    if (keyed.includes("st-key-present")) {
+      enqueue(() => until(() => marker() || find("refusal", "*"))); // holds the keys for the first item
+    } else if (name) {
       stop(event);
-      // While the next item is on its way, a click was aimed at neither it nor the last.
-      if (name.startsWith("go-") || !waiting.moves) press(name);
-    } else if (event.target.closest("[role=option]")) {
-      setTimeout(() => document.activeElement?.blur(), 50); // letters then decide, and don't search the list
-    }
+      if (moving && !name.startsWith("go-")) choose("", "That click did not count: the next item was on its way.");
+      else enqueue(() => press(name));
+    } else if (event.target.closest("[role=option]") && find("stage", "*")) {
+      setTimeout(() => document.activeElement.blur(), 50); // letters then choose, and don't search the list
+    } else enlarge("");
   }, true);
 })();

@@ -1,10 +1,12 @@
 """The server's side of keys.js."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
+
+from pages.text.plain import html_safe
 
 SCRIPT = "".join(Path(__file__).with_name(name).read_text("utf-8") for name in ("keys.js", "fit.js"))
 
@@ -20,7 +22,21 @@ def button(label: str, key: str, action: Callable[[], object], **options: Any) -
 
 
 def listen() -> None:
-    """Adds keys.js. Call it last, so that the count of presses shows only once their result does."""
-    with st.container(key="keys"):
+    with st.container(key="keys-script"):
         st.html(f"<script>{SCRIPT}</script>", unsafe_allow_javascript=True)
-        st.html(f'<p class="presses">{st.session_state.get("presses", 0)}</p>')
+
+
+def shown(commands: Mapping[str, tuple[str, str]], asking: str) -> None:
+    """Lists the keys, each with its word and what it will do. `asking` is the button that waits for Enter.
+
+    Call it last, so that the count of presses shows only once their result does.
+    """
+    entry = '<span data-key="{}" data-does="{}" {}><kbd>{}</kbd>{}</span>'
+    entries = "".join(
+        entry.format(key, html_safe(does), "" if word else "hidden", key.upper(), word)
+        for key, (word, does) in commands.items()
+    )
+    count = f'<span class="presses" data-asking="{asking}" hidden>{st.session_state.get("presses", 0)}</span>'
+    st.html(
+        f'<p class="key-list"><b>A letter, then Enter:</b>{entries}<span><kbd>← →</kbd>move</span>{count}</p>'
+    )

@@ -8,11 +8,14 @@ from typing import Any
 import streamlit as st
 
 from pages.components import state, widgets
+from pages.components.meeting import sittings
 from pages.components.meeting.present import entry_id, hidden, short_names, standing_words
 from pages.components.place import case_id
 from pages.reports import html as pieces
-from pages.review.meeting import Entry, expectations_met, progress, unconfirmed
-from pages.review.model import Agenda, ItemKey, Review
+from pages.review.agenda import Entry, addable, name_of, progress, unconfirmed, with_sitting
+from pages.review.errors import ReviewError
+from pages.review.meeting import expectations_met, keep_all
+from pages.review.model import Agenda, ItemKey, Review, Sitting
 from pages.text.plain import counted, html_safe
 from pages.text.wording import UNCONFIRMED_EXPLAINED, comparisons, why_unflagged
 
@@ -22,14 +25,20 @@ ROWS = 12
 def meeting(review: Review, entries: Sequence[Entry]) -> None:
     agenda, people = st.columns([5, 2], gap="large")
     with people:
-        _people(review)
+        _people(review, sittings.current(review))
     with agenda:
+        if sitting := sittings.switcher(review):
+            sittings.filters(review, sitting)
         _start(review, entries)
         rows = st.container(gap="xsmall")
         for position in widgets.page_of(len(entries), ROWS, "agenda page"):
             with rows:
                 _row(review, entries, position)
-        _sources(review, entries)
+        _sources(review, entries, sitting)
+        with st.expander("Keep several items at once", key=state.key("keeping")):
+            _keep_several(review, entries)
+        with st.expander("Sittings", key=state.key("sittings")):
+            sittings.editor(sitting)
 
 
 def _start(review: Review, entries: Sequence[Entry]) -> None:
@@ -42,12 +51,20 @@ def _start(review: Review, entries: Sequence[Entry]) -> None:
     first = next((entry for entry in live if entry.decision is None), live[0])
     with st.container(horizontal=True, vertical_alignment="center"):
         label = "Continue the meeting" if done.count else "Start the meeting"
-        st.button(label, type="primary", on_click=_present, args=[first], icon=":material/play_arrow:")
+        st.button(
+            label,
+            key="present",
+            type="primary",
+            on_click=_present,
+            args=[first],
+            icon=":material/play_arrow:",
+        )
         widgets.say(f"{done.count} of {done.total} decided")
-    st.caption(
-        "The arrow keys or a clicker move through the agenda. "
-        "K keeps an item, V revises, X removes, D defers."
-    )
+    if st.session_state.pop("nameless", False):
+        st.container(key="refusal").error(
+            "Each decision records who entered it. Type your name under “Recorded by” first."
+        )
+    st.caption("The arrow keys or a clicker move through the agenda. A letter chooses, and Enter records.")
     if (met := expectations_met(review)).total:
         widgets.say(
             f"The committee's expectation agreed with the statistics on {met.count} of {met.total}.", "aside"
@@ -58,7 +75,7 @@ def _present(entry: Entry) -> None:
     if state.recorder():
         state.move(meeting=entry_id(entry))
     else:
-        st.error("Each decision records who entered it. Type your name under “Recorded by” first.")
+        st.session_state.nameless = True
 
 
 def _row(review: Review, entries: Sequence[Entry], position: int) -> None:
@@ -67,10 +84,11 @@ def _row(review: Review, entries: Sequence[Entry], position: int) -> None:
     letters = ""
     if hidden(review, entry):
         about = ""
-    elif entry.cases:
+    elif entry.cases and not entry.is_bundle:
         letters = pieces.letters(entry.cases[0], entry.item)
-    status = standing_words(entry) + (", with changes not recorded" if entry.unrecorded else "")
-    status, look = ("Skipped", "agenda-row skipped") if entry.skipped else (status, "agenda-row")
+    status, look = (
+        ("Skipped", "agenda-row skipped") if entry.skipped else (standing_words(entry), "agenda-row")
+    )
     name, about, status = map(
         html_safe, (f"{position + 1}. {short_names(review, entries)[entry.key]}", about, status)
     )
@@ -92,23 +110,25 @@ def _row(review: Review, entries: Sequence[Entry], position: int) -> None:
             type="tertiary",
             width=54,
         )
-        st.button("Show", key=f"show-{tag}", on_click=_present, args=[entry], type="tertiary")
+        st.button("Show", key=f"present-{tag}", on_click=_present, args=[entry], type="tertiary")
 
 
-def _sources(review: Review, entries: Sequence[Entry]) -> None:
+def _sources(review: Review, entries: Sequence[Entry], sitting: Sitting | None) -> None:
     listed_already = {entry.key for entry in entries}
     others = {
-        (test.id, item): review.qualified(test, item)
-        for test in review.tests
-        for item in test.source.items
-        if (test.id, item) not in listed_already
+        key: review.qualified(review.test(key[0]), name_of(key[1]))
+        for key in addable(review)
+        if key not in listed_already
     }
 
     def add(*keys: ItemKey) -> None:
-        _edit(lambda agenda: replace(agenda, added=(*agenda.added, *keys)))
+        if sitting:
+            state.change(lambda stored: with_sitting(stored, sitting.name, added=(*sitting.added, *keys)))
+        else:
+            _edit(lambda agenda: replace(agenda, added=(*agenda.added, *keys)))
 
     others = widgets.short(others, 60)
-    if waiting := unconfirmed(review):
+    if waiting := unconfirmed(review, sitting):
         widgets.say(
             f"{counted(len(waiting), 'unconfirmed item')} not on the agenda. {UNCONFIRMED_EXPLAINED}", "aside"
         )
@@ -118,8 +138,8 @@ def _sources(review: Review, entries: Sequence[Entry]) -> None:
                 key: name for key, name in others.items() if key not in waiting
             }
 
-    widgets.bound(st.selectbox, "Add an item", None, add, options=others, index=None)
-    if len(cases := {case_id(case): case for case in state.cases()}) > 1:
+    widgets.bound(st.selectbox, "Add an item or a bundle", None, add, options=others, index=None)
+    if len(cases := {case_id(case): case for case in state.cases()}) > 1 and not sitting:
 
         def choose(chosen: list[str]) -> None:
             ignored = tuple(case.key for name, case in cases.items() if name not in chosen)
@@ -132,9 +152,45 @@ def _sources(review: Review, entries: Sequence[Entry]) -> None:
         )
 
 
-def _people(review: Review) -> None:
+def _keep_several(review: Review, entries: Sequence[Entry]) -> None:
+    waiting = {entry_id(entry): entry for entry in entries if not entry.decision and not entry.skipped}
+    names, items, reason = short_names(review, entries), state.key("to keep", *waiting), state.key("why keep")
+
+    def keep() -> None:
+        chosen, why = [waiting[name] for name in st.session_state[items]], st.session_state[reason].strip()
+        if not chosen or not why:
+            raise ReviewError("nothing_to_keep")
+        if state.change(lambda stored: keep_all(stored, chosen, why)):
+            st.session_state[reason] = ""
+
+    with st.form(state.key("keep form"), border=False, enter_to_submit=False):
+        st.multiselect("Items to keep", waiting, format_func=lambda name: names[waiting[name].key], key=items)
+        st.text_input("The reason for all of them", key=reason)
+        st.form_submit_button("Keep these items", on_click=state.at_control(reason, keep))
+    state.show_refusal(reason)
+
+
+def _people(review: Review, sitting: Sitting | None) -> None:
     def setter(name: str, read: Callable[[Any], Any]) -> Callable[[Any], object]:
         return lambda entered: state.change(lambda stored: replace(stored, **{name: read(entered)}))
+
+    def attend(text: str) -> None:
+        names = _lines(text)
+        state.change(
+            lambda stored: (
+                with_sitting(stored, sitting.name, attendees=names)
+                if sitting
+                else replace(stored, attendees=names)
+            )
+        )
+
+    def hide(blind: bool) -> None:
+        """The chair's order began as worst first, so it would tell."""
+        state.change(
+            lambda stored: replace(
+                stored, blind=blind, agenda=replace(stored.agenda, order=() if blind else stored.agenda.order)
+            )
+        )
 
     widgets.bound(
         st.text_input, "Recorded by", state.recorder(), setter("recorder", str.strip), placeholder="Your name"
@@ -142,12 +198,13 @@ def _people(review: Review) -> None:
     widgets.bound(
         st.text_area,
         "Attendees, one a line",
-        "\n".join(review.attendees),
-        setter("attendees", _lines),
+        "\n".join((sitting or review).attendees),
+        attend,
+        f"attendees {sitting.name if sitting else ''}",
         disabled=bool(review.finalized),
         height=150,
     )
-    widgets.bound(st.toggle, "Expectations first", review.blind, setter("blind", bool))
+    widgets.bound(st.toggle, "Expectations first", review.blind, hide)
     st.caption(
         "Hides an item's statistics until the committee has said which group, if any, "
         "it expects the item to favour."
@@ -164,7 +221,7 @@ def _lines(text: str) -> tuple[str, ...]:
 
 def _swap(order: list[ItemKey], first: int, second: int) -> None:
     order[first], order[second] = order[second], order[first]
-    _edit(lambda agenda: replace(agenda, order=tuple(order)))
+    _edit(lambda agenda: replace(agenda, order=tuple(dict.fromkeys([*order, *agenda.order]))))
 
 
 def _toggled(agenda: Agenda, key: ItemKey) -> Agenda:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
@@ -11,17 +12,19 @@ from pages.components import state, widgets
 from pages.components.meeting import keys
 from pages.components.meeting.decision import DecisionForm
 from pages.components.place import case_id, short_id
-from pages.figures.curves import curves
+from pages.figures.base import with_room_to_grow
+from pages.figures.curves import bundle_curves, curves
 from pages.reports import html as pieces
 from pages.review import meeting
+from pages.review.agenda import Entry, progress
 from pages.review.cases import Case
-from pages.review.meeting import Entry
 from pages.review.model import ItemKey, Review
+from pages.text import removal
 from pages.text.plain import html_safe, markdown_safe
-from pages.text.wording import OUTCOME_WORDS, comparisons, item_sentence
+from pages.text.wording import OUTCOME_WORDS, bundle_gap, comparisons, item_sentence
 
 STYLE = Path(__file__).with_name("stage.css").read_text("utf-8")
-FIGURE_FONT = 21
+FIGURE_FONT = 16
 BANDS = 10
 
 
@@ -30,7 +33,7 @@ def entry_id(entry: Entry) -> str:
 
 
 def short_names(review: Review, entries: Sequence[Entry]) -> dict[ItemKey, str]:
-    return widgets.short({each.key: review.qualified(each.test, each.item) for each in entries}, 28)
+    return widgets.short({each.key: review.qualified(each.test, each.name) for each in entries}, 28)
 
 
 def hidden(review: Review, entry: Entry) -> bool:
@@ -45,22 +48,31 @@ def standing_words(entry: Entry) -> str:
 
 def item(review: Review, entries: Sequence[Entry], entry: Entry) -> None:
     st.html(f"<style>{STYLE}</style>")
-    form = DecisionForm(review, entry, hidden=hidden(review, entry))
+    form, blind = DecisionForm(review, entry), hidden(review, entry)
     with st.container(key="stage", gap="xsmall"):
         case = _top_bar(review, entries, entry, form)
         with st.container(key="evidence", gap="xsmall", height="stretch"):
             if case is None:
-                widgets.say(f"{entry.item} is no longer in the data.", "lead")
+                widgets.say(f"{entry.name} is no longer in the data.", "lead")
             else:
-                _evidence(review, entry, case)
+                _evidence(entry, case, blind=blind)
         form.draw(standing_words(entry))
-        keys.listen()
+        commands = form.commands() | {
+            "i": ("item", "enlarge the item"),
+            "f": ("figure", "enlarge the figure"),
+        }
+        if blind and case:
+            expected = (*(f"easier for {name}" for name in case.names), "neither")
+            commands |= {
+                str(number): ("", f"expect {words}") for number, words in enumerate(expected, start=1)
+            }
+        keys.shown(commands, f"decide-{form.asking}" if form.asking else "")
 
 
 def _top_bar(review: Review, entries: Sequence[Entry], entry: Entry, form: DecisionForm) -> Case | None:
     """Draws the bar, and returns the comparison to show."""
     live = [each for each in entries if not each.skipped or each is entry]
-    here, done = live.index(entry), meeting.progress(entries)
+    here, done = live.index(entry), progress(entries)
 
     def move(to: str) -> None:
         form.leave()
@@ -68,8 +80,9 @@ def _top_bar(review: Review, entries: Sequence[Entry], entry: Entry, form: Decis
 
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="bar"):
         name = html_safe(short_names(review, entries)[entry.key])
-        st.html(f'<div class="stage-title"><b>{name}</b> <span>item {here + 1} of {len(live)}</span></div>')
-        shown = entry.flagged_in or entry.cases
+        where = html_safe(" · ".join(filter(None, [f"item {here + 1} of {len(live)}", entry.sitting])))
+        st.html(f'<div class="stage-title"><b>{name}</b> <span>{where}</span></div>')
+        shown = _comparisons(entry, blind=hidden(review, entry))
         case = min(shown, key=lambda each: case_id(each) != state.place().slide, default=None)
         if case and len(shown) > 1:
             widgets.switcher(shown, case, lambda chosen: state.move(slide=chosen), 300)
@@ -86,30 +99,45 @@ def _top_bar(review: Review, entries: Sequence[Entry], entry: Entry, form: Decis
     return case
 
 
-def _evidence(review: Review, entry: Entry, case: Case) -> None:
-    blind, content = hidden(review, entry), pieces.content(case, entry.item)
-    sentence = (
-        "Which group, if any, do you expect this item to favour?"
-        if blind
-        else item_sentence(case, entry.item)
+def _comparisons(entry: Entry, *, blind: bool) -> Sequence[Case]:
+    """Those to choose from. While the statistics are hidden, neither which nor their order may tell."""
+    if blind:
+        own = [case for case in entry.among if case in entry.cases]
+        return [case for case in own if case in entry.heard] or own
+    return entry.flagged_in if {*entry.flagged_in} & {*entry.heard} else entry.cases
+
+
+def _evidence(entry: Entry, case: Case, *, blind: bool) -> None:
+    bundle = entry.bundle(case)
+    content = (
+        pieces.bundle(case, bundle.items, with_letters=not blind)
+        if bundle
+        else pieces.content(case, entry.item)
     )
-    letters = "" if blind else pieces.letters(case, entry.item)
+    if blind:
+        sentence, letters = "Which group, if any, do you expect this to favour?", ""
+    elif bundle:
+        sentence, letters = f"Its items together, at equal ability. {bundle_gap(case, bundle)}.", ""
+    else:
+        sentence, letters = item_sentence(case, entry.item), pieces.letters(case, entry.item)
     st.html(f'<div class="verdict"><p class="lead">{html_safe(sentence)}</p>{letters}</div>')
-    with st.container(horizontal=True, wrap=False, key="panels", height="stretch", gap="medium"):
+    with st.container(horizontal=True, wrap=False, key="panels", height="stretch"):
         if content:
             with st.container(key="item-content", height="stretch"):
                 st.html(content)
         with st.container(key="picture", height="stretch", gap=None):
             if blind:
                 _ask_expectation(entry, case)
-            else:
-                width = band_width(case.comparison.counts, BANDS)
-                widgets.show(
-                    curves(case, entry.item, width=width, font=FIGURE_FONT, height=None),
-                    "stage curves",
-                    stretch=True,
-                )
-                widgets.say(_footnote(entry, case), "aside")
+                return
+            look: dict[str, Any] = {
+                "width": band_width(case.comparison.counts, BANDS),
+                "font": FIGURE_FONT,
+                "height": None,
+            }
+            if not bundle or bundle.levels:
+                figure = bundle_curves(case, bundle, **look) if bundle else curves(case, entry.item, **look)
+                widgets.show(with_room_to_grow(figure), "stage curves", stretch=True)
+    widgets.say(" ".join([removal.sentence(case, entry.items), _footnote(entry)]), "aside")
 
 
 def _ask_expectation(entry: Entry, case: Case) -> None:
@@ -120,10 +148,10 @@ def _ask_expectation(entry: Entry, case: Case) -> None:
         for number, label in enumerate((case.pair.reference, case.pair.focal, ""), start=1):
             text = markdown_safe(f"Easier for {case.name_of(label)}") if label else "Neither"
             key = f"expect-{number}-{entry_id(entry)}"
-            keys.button(text, key, partial(record, label), shortcut=str(number), width="stretch")
+            keys.button(f"**{number}** {text}", key, partial(record, label), width="stretch")
 
 
-def _footnote(entry: Entry, case: Case) -> str:
+def _footnote(entry: Entry) -> str:
     said = []
     if len(entry.flagged_in) > 1:
         said.append(f"Flagged for {comparisons(entry.flagged_in, 4)}.")

@@ -1,6 +1,7 @@
 """A sheet's cells as its spreadsheet shows them: 25% and 10², where the values are 0.25 and 102."""
 
 import re
+import warnings
 from collections.abc import Iterator, Mapping
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
@@ -22,6 +23,7 @@ SCRIPTS = {
     ),
     "subscript": ("_", dict(zip("0123456789+-−=()nixaekm ", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎ₙᵢₓₐₑₖₘ ", strict=True))),
 }
+SYMBOLS = re.compile("Symbol|Wingdings|Webdings")  # fonts that show other signs than the letters stored
 LITERAL = r"""(?:"[^"]*"|\\.|\[\$[^\]]*\]|[_*].|[$€£¥ %])*"""
 NUMBER_FORMAT = re.compile(rf"({LITERAL})(#,##|#*)(0+)(?:\.(0+))?({LITERAL})")
 TEXT, STYLE = (f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("text", "style"))
@@ -37,7 +39,7 @@ def read_as_shown(file: Source) -> tuple[Table, list[Note]]:
     if not file.read().startswith(b"PK"):
         raise ReviewError("old_workbook", file=file.name)
     unsure = []
-    for row, column, text in (_open_cells if file.suffix == ".ods" else _excel_cells)(file, found.sheet):
+    for row, column, text in (_open_cells if opendocument.is_one(file) else _excel_cells)(file, found.sheet):
         if row < len(grid) and column < len(grid[row]):
             grid[row][column] = text or ""
         if text is None:
@@ -56,19 +58,26 @@ def _raised(text: str, position: str | None) -> str:
 def _excel_cells(file: Source, sheet: str | None) -> Iterator[Cell]:
     import openpyxl
 
-    with file.open() as stream:
-        try:
-            book = openpyxl.load_workbook(stream, read_only=True, data_only=True, rich_text=True)
-            book[sheet].reset_dimensions()
-            cells = [cell for row in book[sheet].rows for cell in row if cell.value is not None]
-        except (KeyError, ValueError, TypeError, SyntaxError) as error:
-            raise file.damaged("a workbook") from error
-    for cell in cells:
-        yield cell.row - 1, cell.column - 1, _excel_text(cell.value, cell.number_format)
+    try:
+        with file.open() as stream, warnings.catch_warnings(action="ignore"):
+            rows = openpyxl.load_workbook(stream, data_only=True, rich_text=True)[sheet].rows
+        for cell in (cell for row in rows for cell in row if cell.value is not None):
+            runs = cell.value if isinstance(cell.value, list) else []
+            fonts = [(run.font.rFont, run.font.strike) for run in runs if not isinstance(run, str)]
+            plain = not any(
+                strike or SYMBOLS.match(name or "")
+                for name, strike in [*fonts, (cell.font.name, cell.font.strike)]
+            )
+            text = _excel_text(cell.value, cell.number_format) if plain else None
+            yield cell.row - 1, cell.column - 1, text and _raised(text, None if runs else cell.font.vertAlign)
+    except (LookupError, ValueError, TypeError, SyntaxError, OSError) as error:
+        raise file.damaged("a workbook") from error
 
 
 def _excel_text(value: Any, number_format: str) -> str | None:
     if isinstance(value, str | list):
+        if "@" in number_format and number_format.rpartition(";")[2].strip("_()- ") != "@":
+            return None
         runs = [value] if isinstance(value, str) else value
         text = "".join(run if isinstance(run, str) else _raised(run.text, run.font.vertAlign) for run in runs)
         return re.sub("_x([0-9A-F]{4})_", lambda code: chr(int(code[1], 16)), text)
@@ -96,15 +105,20 @@ def _literal(part: str) -> str:
 
 def _open_cells(file: Source, sheet: str | None) -> Iterator[Cell]:
     document = ElementTree.fromstring(opendocument.content_of(file))
-    positions = {}
+    positions, unclear = {}, set()
     for style in document.iter(f"{STYLE}style"):
-        height = "".join(each.get(f"{STYLE}text-position", "") for each in style)
-        if height and not height.startswith("0"):
-            positions[style.get(f"{STYLE}name", "")] = (
-                "subscript" if height.startswith(("-", "sub")) else "superscript"
-            )
+        name, looks = style.get(f"{STYLE}name", ""), {key: own for each in style for key, own in each.items()}
+        if not (height := looks.get(f"{STYLE}text-position", "0")).startswith("0"):
+            positions[name] = "subscript" if height.startswith(("-", "sub")) else "superscript"
+        if looks.get(f"{STYLE}text-line-through-style", "none") != "none" or SYMBOLS.match(
+            looks.get(f"{STYLE}font-name", "")
+        ):
+            unclear.add(name)
     for row, column, cell in opendocument.filled_cells(document, sheet):
-        yield row, column, "\n".join(_open_text(line, positions) for line in cell.findall(f"{TEXT}p"))
+        styles = [own for each in cell.iter() for key, own in each.items() if key.endswith("}style-name")]
+        text = "\n".join(_open_text(line, positions) for line in cell.findall(f"{TEXT}p"))
+        whole = positions.get(cell.get(f"{opendocument.TABLE}style-name", ""))
+        yield row, column, _raised(text, whole) if unclear.isdisjoint(styles) else None
 
 
 def _open_text(element: Element, positions: Mapping[str, str]) -> str:

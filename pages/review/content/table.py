@@ -37,14 +37,22 @@ HEADERS = {
 }
 OPTION = re.compile(r"(?:option|opt|choice|answer|response|alternative)?([a-z]|[1-9]|1\d)")
 LETTERED = re.compile(r"(?:^|(?<=[\s;|,]))\(?([A-Za-z])(?:\)|[.:](?=\s))\s*")
+LANGUAGE = re.compile(r"lang|sprache|idioma|lingua|taal|version|^file$", re.IGNORECASE)
 DATE = re.compile(r"\d{4}-\d\d-\d\d( 00:00:00)?")
 
 Row = dict[str, str]  # by part; an option's part is its letter
 Role = tuple[str, str]  # a column's part and version
 
 
+def language_column(test: Test) -> str:
+    """The group column whose groups are likely to have seen different versions, or "" if there is none."""
+    versions = {key for about in test.content.values() for key in about.versions}
+    columns = group_labels(test).items()
+    return next((name for name, keys in columns if versions & {*keys} or LANGUAGE.search(name)), "")
+
+
 def template(test: Test, group: str = "") -> pd.DataFrame:
-    """Every item with its content. With a group column, an item without any gets a row for each group."""
+    """Every item with its content. With a group column, it has a row for each of those groups."""
     blank = dict.fromkeys(group_labels(test).get(group, ("",)), Version())
     contents = {item: test.content.get(item, ItemContent()) for item in test.source.items}
     most = max([4, *(len(each.options) for about in contents.values() for each in about.versions.values())])
@@ -61,7 +69,11 @@ def template(test: Test, group: str = "") -> pd.DataFrame:
             "Back-translation": version.back_translation,
         }
         for item, about in contents.items()
-        for label, version in (about.versions or blank).items()
+        for label, version in (
+            about.versions
+            if "" in about.versions or (about.versions and not group)
+            else blank | {**about.versions}
+        ).items()
     ]
     return pd.DataFrame(rows)
 

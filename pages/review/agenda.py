@@ -1,0 +1,229 @@
+"""What comes before the committee, and in which order."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from difcore.methods import METHODS
+from difcore.stats.agreement import Share
+from difcore.stats.bundles import Bundle
+from difcore.stats.results import Row, worst_first
+from pages.review.cases import Case, cases
+from pages.review.decisions import OUTCOMES, Decision, Expectation, Figures, Grounds, standing
+from pages.review.model import BUNDLE, ItemKey, Review, Sitting, Test
+
+WORDS = ("verdict", "favors", *(f"{name}_class" for name in METHODS))
+NUMBERS = (
+    *("n_reference", "n_focal", "std_p_dif", *(f"{name}_p" for name in METHODS)),
+    *(method.effect(partial).column for method in METHODS.values() for partial in (False, True)),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """An item or a bundle before the committee. `among` are the review's cases, and `heard` those that feed
+    the agenda on which it stands."""
+
+    test: Test
+    item: str
+    among: Sequence[Case]
+    heard: Sequence[Case]
+    skipped: bool = False
+    sitting: str = ""
+
+    @property
+    def key(self) -> ItemKey:
+        return self.test.id, self.item
+
+    @property
+    def is_bundle(self) -> bool:
+        return self.item.startswith(BUNDLE)
+
+    @property
+    def name(self) -> str:
+        return name_of(self.item)
+
+    @property
+    def items(self) -> tuple[str, ...]:
+        return self.test.members(self.item)
+
+    def bundle(self, case: Case) -> Bundle | None:
+        return next((each for each in case.comparison.bundles if BUNDLE + each.name == self.item), None)
+
+    @cached_property
+    def cases(self) -> tuple[Case, ...]:
+        """All that hold it: those heard first, and worst first. There are none once it has left the data."""
+        own = [case for case in self.among if case.test.id == self.test.id]
+        if self.is_bundle:
+            ranks: dict[Case, Any] = {
+                case: (math.isnan(bundle.p), bundle.p) for case in own if (bundle := self.bundle(case))
+            }
+        else:
+            ranks = {case: worst_first(row) for case in own if (row := case.comparison.rows.get(self.item))}
+        return tuple(sorted(ranks, key=lambda case: (case not in self.heard, ranks[case])))
+
+    @property
+    def flagged_in(self) -> tuple[Case, ...]:
+        rows = ((case, case.comparison.rows.get(self.item)) for case in self.cases)
+        return tuple(case for case, row in rows if row and row["verdict"] == "flagged")
+
+    @property
+    def history(self) -> tuple[Decision, ...]:
+        return self.test.decisions.get(self.item, ())
+
+    @property
+    def decision(self) -> Decision | None:
+        return standing(self.history)
+
+    @property
+    def figures(self) -> tuple[Figures, ...]:
+        return tuple(
+            _bundle_figures(case, bundle) if (bundle := self.bundle(case)) else _figures(case, self.item)
+            for case in self.cases
+        )
+
+    @property
+    def draft(self) -> Grounds:
+        return self.test.drafts.get(self.item, Grounds())
+
+    @property
+    def unrecorded(self) -> bool:
+        """Was something typed that is not part of the decision? Only format 1 let that happen."""
+        return self.decision is not None and self.draft.of(self.decision.outcome) != self.decision.grounds
+
+    @property
+    def grounds(self) -> Grounds:
+        """What its controls show."""
+        return self.decision.grounds if self.decision and self.unrecorded else self.draft
+
+    @property
+    def expectation(self) -> Expectation | None:
+        expected = self.test.expectations.get(self.item)
+        return None if expected is None or expected.withdrawn else expected
+
+    @property
+    def outdated(self) -> bool:
+        return self.decision is not None and self.on_earlier_results(self.decision)
+
+    @property
+    def statistics_seen(self) -> bool:
+        """Has the committee said what it expects, or decided with the statistics in view?"""
+        open_eyed = any(each.outcome in OUTCOMES and not each.statistics_hidden for each in self.history)
+        return open_eyed or self.item in self.test.expectations
+
+    def on_earlier_results(self, decision: Decision) -> bool:
+        """Has a verdict, class or direction changed since, or a new comparison flagged the item?"""
+        then = {figures.pair: figures.words for figures in decision.figures}
+        today = {figures.pair: figures.words for figures in self.figures}
+        newly_flagged = any(case.pair not in then for case in self.flagged_in)
+        return newly_flagged or any(today.get(pair) != words for pair, words in then.items())
+
+
+def name_of(item: str) -> str:
+    return item.replace(BUNDLE, "Bundle ")
+
+
+def highest_class(row: Row) -> str:
+    return str(max(row[f"{method}_class"] for method in METHODS))
+
+
+def _figures(case: Case, item: str) -> Figures:
+    row = case.comparison.rows[item]
+    numbers = {name: float(row[name]) for name in NUMBERS if not math.isnan(row[name])}
+    return Figures(case.pair, {name: row[name] for name in WORDS}, numbers)
+
+
+def _bundle_figures(case: Case, bundle: Bundle) -> Figures:
+    favors = case.pair.reference if bundle.low > 0 else case.pair.focal if bundle.high < 0 else ""
+    numbers = {name: own for name in ("beta", "low", "high") if not math.isnan(own := getattr(bundle, name))}
+    return Figures(
+        case.pair, {"verdict": "bundle", "favors": favors, "items": ", ".join(bundle.items)}, numbers
+    )
+
+
+def heard_in(review: Review, among: Sequence[Case], sitting: Sitting | None) -> list[Case]:
+    if sitting is None:
+        return [case for case in among if case.key not in review.agenda.ignored]
+    tests, comparisons = sitting.tests, sitting.comparisons
+    return [
+        case
+        for case in among
+        if case.test.id in (tests or [case.test.id]) and case.key in (comparisons or [case.key])
+    ]
+
+
+def entry_for(review: Review, key: ItemKey, among: Sequence[Case] | None = None) -> Entry:
+    """One item's entry. `among` are the review's cases, if they are at hand."""
+    among = among or cases(review)
+    return Entry(
+        review.test(key[0]), key[1], among, heard_in(review, among, None), key in review.agenda.skipped
+    )
+
+
+def agenda(review: Review, sitting: Sitting | None = None) -> tuple[Entry, ...]:
+    """Each flagged item once, then those added or already decided; all in the chair's order.
+
+    The worst come first, unless that would tell a committee that is to say first what it expects.
+    """
+    among, plan, name = cases(review), review.agenda, sitting.name if sitting else ""
+    heard = heard_in(review, among, sitting)
+    flags = [
+        (worst_first(case.comparison.rows[item]), (case.test.id, item))
+        for case in heard
+        for item in case.comparison.flagged
+        if not sitting or _passes(sitting, case, item)
+    ]
+    known = {key: number for number, key in enumerate(addable(review))}
+    added = sitting.added if sitting else (*plan.added, *(key for own in plan.sittings for key in own.added))
+    keys = [key for _, key in sorted(flags)] + [key for key in added if key in known]
+    keys += [
+        (test.id, item)
+        for test in review.tests
+        for item, history in test.decisions.items()
+        if not sitting or any(each.sitting == name for each in history)
+    ]
+    if review.blind:
+        keys.sort(key=lambda key: known.get(key, len(known)))
+    place, skipped = {key: number for number, key in enumerate(plan.order)}, set(plan.skipped)
+    ordered = sorted(dict.fromkeys(keys), key=lambda key: place.get(key, len(place)))
+    return tuple(Entry(review.test(key[0]), key[1], among, heard, key in skipped, name) for key in ordered)
+
+
+def addable(review: Review) -> list[ItemKey]:
+    """Every item and bundle, in test order."""
+    return [
+        (test.id, item)
+        for test in review.tests
+        for item in (*test.source.items, *(BUNDLE + name for name in test.plan.bundles))
+    ]
+
+
+def _passes(sitting: Sitting, case: Case, item: str) -> bool:
+    area = about.area if (about := case.test.content.get(item)) else ""
+    letter = highest_class(case.comparison.rows[item])
+    return area in (sitting.areas or [area]) and letter in (sitting.classes or [letter])
+
+
+def unconfirmed(review: Review, sitting: Sitting | None = None) -> list[ItemKey]:
+    """The items that the ability check keeps off the agenda."""
+    keys = [
+        (case.test.id, item)
+        for case in heard_in(review, cases(review), sitting)
+        for item in case.comparison.unconfirmed
+        if not sitting or _passes(sitting, case, item)
+    ]
+    listed = {entry.key for entry in agenda(review, sitting)}
+    return [key for key in dict.fromkeys(keys) if key not in listed]
+
+
+def progress(entries: Sequence[Entry]) -> Share:
+    """The decided items among those not skipped."""
+    decided = [entry.decision is not None for entry in entries if not entry.skipped]
+    return Share(sum(decided), len(decided))
+
+
+def with_sitting(review: Review, name: str, **changes: Any) -> Review:
+    sittings = (replace(each, **changes) if each.name == name else each for each in review.agenda.sittings)
+    return replace(review, agenda=replace(review.agenda, sittings=tuple(sittings)))
