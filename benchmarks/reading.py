@@ -1,8 +1,9 @@
 """Reading against the bare library calls, and the whole command against pandas.
 
-python -m benchmarks.reading [frames] [formats] [command] [growth]
+python -m benchmarks.reading [frames] [formats] [command] [means] [growth]
 """
 
+import gzip
 import os
 import subprocess
 import sys
@@ -120,7 +121,7 @@ def command(folder):
         ("4,000 × 50, against importing pandas", "small.csv", items, 2.5),
         ("1,000,000 × 100, against pandas.read_csv", "scores.csv", items, 1.6),
         ("1,000,000 × 100 by key, against pandas.read_csv", "letters.csv", ["--key", folder / "key.csv"], 2),
-        ("200,000 × 50 long, against pandas.read_csv", "long.csv", ["--long", "id,item,score"], None),
+        ("200,000 × 50 long, against pandas.read_csv", "long.csv", ["--long", "id,item,score"], 1.5),
     ]
     for name, file, flags, target in cases:
         small = file == "small.csv"
@@ -133,6 +134,38 @@ def command(folder):
         report(f"Command, {name}", best_of(ours, repeats), best_of(peer, repeats), target)
         if not small and (memory := ours()):
             report("    its peak memory in MB, against 1,000", memory, 1_000, 1 if target else None)
+
+
+def means(folder):
+    """Each general means at a million rows, against the command on the same responses in a plain file."""
+    frame = simulated_frame(1_000_000, 40).reset_index(names="id")
+    items, plain = frame.columns[1:-1], ["--items", "Q*", *GROUPS]
+    write_csv(frame, folder / "plain.csv")
+    text = (folder / "plain.csv").read_bytes()
+    body = text.partition(b"\n")[2]
+    write_csv(frame.assign(**(70 - 60 * frame[items])), folder / "codes.csv")
+    write_csv(frame.assign(**(2.5 * frame[items])), folder / "marks.csv")
+    write_csv(frame.drop(columns="group"), folder / "scores.csv")
+    write_csv(frame[["id", "group"]].sample(frac=1, random_state=1), folder / "roster.csv")
+    write_csv(frame.assign(n=1), folder / "counted.csv")
+    (folder / "bare.csv").write_bytes(body)
+    (folder / "spaces.txt").write_bytes(text.replace(b",", b" "))
+    (folder / "plain.csv.gz").write_bytes(gzip.compress(text, 1))
+    (folder / "rows.csv").write_bytes(text + b"Total," + b"500000," * 40 + b"\n1000000\n")
+    cases = {
+        "codes.csv": [*plain, "--recode", "10=1", "--recode", "70=0"],
+        "scores.csv": [*plain, "--groups", folder / "roster.csv", "--id", "id"],
+        "counted.csv": [*plain, "--count", "n"],
+        "bare.csv": ["--no-header", "--items", "V2:V41", "--group", "V42", "--reference", "0"],
+        **dict.fromkeys(["marks.csv", "spaces.txt", "plain.csv.gz", "rows.csv"], plain),
+    }
+    peer = best_of(partial(run, *COMMAND, folder / "plain.csv", *plain), 3)
+    for name, flags in cases.items():
+        report(
+            f"Command, {name} / the plain file",
+            best_of(partial(run, *COMMAND, folder / name, *flags), 2),
+            peer,
+        )
 
 
 def growth(folder):
@@ -155,7 +188,7 @@ if __name__ == "__main__":
     elif sys.argv[1:2] == ["write"]:
         write_csv(simulated_frame(*map(int, sys.argv[3:])), Path(sys.argv[2]))
     else:
-        for part in (command, growth, frames, formats):
+        for part in (command, means, growth, frames, formats):
             if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 with tempfile.TemporaryDirectory() as folder:
                     part(Path(folder))

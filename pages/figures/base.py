@@ -38,15 +38,18 @@ def figure(
     return go.Figure({"data": list(traces), "layout": defaults | layout}, _validate=False)
 
 
-def with_room_to_grow(drawn: go.Figure) -> go.Figure:
-    """For a figure whose text a style sheet enlarges, unknown to Plotly."""
-    whole = drawn.to_dict()
-    for name in ("xaxis", "yaxis"):
-        whole["layout"][name]["title"]["standoff"] = 18
-    whole["layout"]["margin"] |= {"l": 80, "b": 70, "t": 40}
-    long_names = any(len(trace.get("name", "")) > 14 for trace in whole["data"])
-    whole["layout"]["legend"] |= {"entrywidth": 1 if long_names else 0.48, "entrywidthmode": "fraction"}
-    return go.Figure(whole, _validate=False)
+def with_room_to_grow(drawn: go.Figure, names: Iterable[str]) -> go.Figure:
+    """For a figure whose text a style sheet enlarges, unknown to Plotly. `names` are in its legend."""
+    room = {
+        "xaxis.title.standoff": 18,
+        "yaxis.title.standoff": 18,
+        "margin.l": 80,
+        "margin.b": 70,
+        "margin.t": 40,
+    }
+    width = 1 if max(map(len, names)) > 14 else 0.48
+    drawn.plotly_relayout(room | {"legend.entrywidth": width, "legend.entrywidthmode": "fraction"})
+    return drawn
 
 
 def axis(title: str = "", **options: Any) -> dict[str, Any]:

@@ -48,6 +48,8 @@ def shortened(text: str, longest: int) -> str:
 def told_apart(names: Iterable[str], longest: int) -> dict[str, str]:
     """Each name cut to about `longest` characters: its start, and where it parts from the others."""
     short = {name: name for name in names}
+    if all(len(name) <= longest for name in short):
+        return {name: unturned(name) for name in short}
     forks = {"", *(commonprefix(pair) for pair in pairwise(sorted(short)))}  # noqa: RUF071
     for name in [name for name in short if len(name) > longest]:
         own = [at for at in range(len(name) + 1) if name[:at] in forks]

@@ -53,6 +53,8 @@
 
   async function leaveField() {
     document.activeElement.blur();
+    if (!popover()) return;
+    await pause(50); // a field that is closed at once never sends its value
     document.querySelector("[data-testid=stPopoverButton][aria-expanded=true]")?.click();
     await until(() => !popover());
     document.activeElement.blur();

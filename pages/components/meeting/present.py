@@ -136,7 +136,7 @@ def _evidence(entry: Entry, case: Case, *, blind: bool) -> None:
             }
             if not bundle or bundle.levels:
                 figure = bundle_curves(case, bundle, **look) if bundle else curves(case, entry.item, **look)
-                widgets.show(with_room_to_grow(figure), "stage curves", stretch=True)
+                widgets.show(with_room_to_grow(figure, case.names), "stage curves", stretch=True)
     widgets.say(" ".join([removal.sentence(case, entry.items), _footnote(entry)]), "aside")
 
 
