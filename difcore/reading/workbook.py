@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import Any, BinaryIO
 
@@ -57,15 +58,28 @@ def read_grid(source: Source, recipe: Recipe) -> tuple[Grid, list[Span], Found]:
     """A sheet's cells from A1 on, and those of them that are merged."""
     is_open = opendocument.is_one(source)
     with _opened(source) as book:
+        merges = not is_open and _may_merge(source)
         shown = tuple(s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible)
         wanted = _wanted(book.sheet_names, shown, recipe.sheet, source)
-        sheets = (book.get_sheet_by_name(name, load_merged_cells=not is_open) for name in wanted)
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=merges) for name in wanted)
         # A cover sheet holds a line or a column of text, and no table.
         first = next(sheets)
         sheet = next((each for each in chain([first], sheets) if min(each.height, each.width) > 1), first)
         grid = sheet.to_python(skip_empty_area=False, preserve_errors=True) if sheet.height else []
-        merged = opendocument.merged_cells(source, sheet.name) if is_open else sheet.merged_cell_ranges
+        merged = sheet.merged_cell_ranges if merges else []
+        if is_open:
+            merged = opendocument.merged_cells(source, sheet.name)
     return grid, merged, Found(sheet=sheet.name, sheets=shown)
+
+
+def _may_merge(source: Source) -> bool:
+    """Asking the reader for merged cells takes half as long again as reading; looking first takes little."""
+    with source.open() as file:
+        if not zipfile.is_zipfile(file):
+            return True
+        archive = zipfile.ZipFile(file)
+        sheets = (archive.open(name) for name in archive.namelist() if name.endswith(".xml"))
+        return any(b"mergeCell" in block for own in sheets for block in iter(partial(own.read, 1 << 20), b""))
 
 
 def grid_table(name: str, grid: Grid, merged: list[Span], found: Found, recipe: Recipe) -> Table:
