@@ -95,7 +95,7 @@ def the_minutes() -> None:
         widgets.say(
             f"The grounds typed for {listed(unrecorded, 8)} changed after the decision, "
             "and are not in the minutes. "
-            "The meeting shows them: type again what should stand.",
+            "Decide again to record them.",
             "caution",
         )
     with st.container(horizontal=True):

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from difcore.notes import Note
-from difcore.responses import Responses
+from difcore.responses import NOT_PRESENTED, Responses
 from difcore.stats.analysis import Comparison
-from difcore.stats.arrays import divide
+from difcore.stats.arrays import Bools, Floats, divide
 from difcore.stats.counts import FOCAL, REFERENCE
-from difcore.stats.matching import sample_of
+
+STRAYS = 0.05  # the share of a group that may lack an item, and is then left out
 
 
 @dataclass(frozen=True)
@@ -34,40 +35,65 @@ def highest_total(responses: Responses) -> int:
     return int(responses.ranges.sum()) + sum(responses.lowest_scores)
 
 
+def common_items(comparison: Comparison) -> Bools:
+    """Those that nearly everyone in both groups was presented."""
+    return np.asarray((_shares_seen(comparison) >= 1 - STRAYS).all(axis=1))
+
+
 def why_no_total(comparison: Comparison) -> Note | None:
-    """Totals can be compared only where nearly all examinees were presented the same items."""
-    counts, sizes = comparison.counts, np.array(comparison.run.sizes)
-    counted = counts.by_form.people[0].sum(axis=-1)
-    if not counted.any():
+    """Totals need the common items to be most of the test, and nearly everyone to have seen them all."""
+    if min(comparison.run.sizes) < comparison.settings.min_group:
         return Note("no_totals")
-    in_part = counted.any(axis=1, keepdims=True) & (counted < (1 if counts.outside else 0.95) * sizes)
-    return Note("totals_differ") if counts.forms.max() > 0 or in_part.any() else None
+    shares, common = _shares_seen(comparison), common_items(comparison)
+    in_part = ~common & (shares.min(axis=1) > STRAYS)
+    most = common.sum() >= 0.8 * shares.any(axis=1).sum()
+    return (
+        None
+        if most and not in_part.any() and (1 - shares[common]).sum(axis=0).max() <= STRAYS
+        else Note("totals_differ")
+    )
+
+
+def _shares_seen(comparison: Comparison) -> Floats:
+    return divide(comparison.counts.seen, np.array(comparison.run.sizes))
 
 
 class TotalScores:
-    """One comparison's examinees, summed once, so that each question costs a pass over its own items."""
+    """One comparison's examinees, summed once, so that each question costs a pass over its own items.
+
+    Those who did not reach the end are among them, with the lowest score there: they too pass or fail.
+    """
 
     def __init__(self, responses: Responses, comparison: Comparison) -> None:
-        sample = sample_of(responses, comparison.pair, comparison.settings.min_group)
-        (self.form,), self.highest = sample.forms, highest_total(responses)
-        self.names = np.take(sample.items, self.form.items)
-        self.lowest = sample.lowest[self.form.items]
-        self.maxima = (responses.ranges + responses.lowest_scores)[self.form.items]
-        self.variances = comparison.counts.by_form.variance[0, self.form.items, :, 0].mean(axis=1)
-        self.total: NDArray[np.int32] = self.form.scores[0].clip(0).sum(axis=0, dtype=np.int32)
+        pair, items = comparison.pair, np.flatnonzero(common_items(comparison))
+        grouping, self.highest = responses.groupings[pair.group], highest_total(responses)
+        member = np.equal.outer([*map(grouping.labels.index, (pair.reference, pair.focal))], grouping.codes)
+        rows = np.flatnonzero(member.any(axis=0))
+        scores = responses.scores[items].take(rows, axis=1)
+        weights = member[:, rows] * (scores.min(axis=0) != NOT_PRESENTED)
+        weights = weights * (1.0 if responses.weights is None else responses.weights[rows])
+        weights /= weights.sum(axis=1, keepdims=True)
+
+        self.names, self.scores = np.take(responses.items, items), scores.clip(0, out=scores)
+        self.lowest, self.ranges = np.take(responses.lowest_scores, items), responses.ranges[items]
+        self.group, self.weight = member[FOCAL, rows], weights.sum(axis=0)
+        self.total: NDArray[np.int32] = self.scores.sum(axis=0, dtype=np.int32)
+        as_numbers = (row.astype(float) for row in self.scores)
+        self.variances = np.array(
+            [(self.weight @ row**2 - ((weights @ row) ** 2).sum()) / 2 for row in as_numbers]
+        )
 
     def without(self, items: Collection[str], cut_score: float | None) -> Remainder:
         """The cut score keeps its share of the maximum."""
         gone = np.isin(self.names, list(items))
-        total = self.total - self.form.scores[0, gone].clip(0).sum(axis=0, dtype=np.int32)
-        table = np.bincount(2 * total + self.form.group, self.form.weights, 2 * int(total.max()) + 2)
-        shares = table.reshape(-1, 2) / table.reshape(-1, 2).sum(axis=0)
+        total = self.total - self.scores[gone].sum(axis=0, dtype=np.int32)
+        shares = np.bincount(2 * total + self.group, self.weight, 2 * int(total.max()) + 2).reshape(-1, 2)
         score = np.arange(len(shares)) + self.lowest[~gone].sum()
         means = score @ shares
-        variance = float((shares * np.subtract.outer(score, means) ** 2).sum(axis=0).mean())
+        variance = round(float((shares * np.subtract.outer(score, means) ** 2).sum(axis=0).mean()), 12)
         gap = divide(means[FOCAL] - means[REFERENCE], np.sqrt(variance), np.nan)
 
-        length, maximum = np.count_nonzero(~gone), int(self.maxima[~gone].sum())
+        length, maximum = np.count_nonzero(~gone), int((self.lowest + self.ranges)[~gone].sum())
         alpha = divide(length * (variance - self.variances[~gone].sum()), (length - 1) * variance, np.nan)
         cut = np.nan if cut_score is None or not length else cut_score * maximum / self.highest
         reference, focal = (np.nan,) * 2 if np.isnan(cut) else ((score >= cut - 1e-9) @ shares).tolist()

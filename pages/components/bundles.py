@@ -1,6 +1,6 @@
 """Bundles of items: their results, and making them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import pandas as pd
@@ -15,7 +15,7 @@ from pages.components.place import case_id
 from pages.figures.overview import bundle_effects
 from pages.review.cases import Case
 from pages.review.errors import ReviewError
-from pages.review.model import BUNDLE, Review, Test
+from pages.review.model import Review, Test
 from pages.text.numbers import DASH, p_value
 from pages.text.plain import counted, listed, markdown_safe
 from pages.text.wording import bundle_gap
@@ -68,6 +68,7 @@ def editor(test: Test) -> None:
         if test.plan.bundles:
             with st.popover("Delete a bundle"):
                 _delete(test)
+    state.show_refusal("bundles")
 
 
 def _offer(test: Test, found: Mapping[str, tuple[str, ...]], source: str) -> None:
@@ -76,15 +77,14 @@ def _offer(test: Test, found: Mapping[str, tuple[str, ...]], source: str) -> Non
     clashing = [name for name in found if name not in new and {*found[name]} != {*test.plan.bundles[name]}]
     if new:
         widgets.say(f"New: {listed(list(new))}.")
-        st.button(f"Add {counted(len(new), 'bundle')}", key=f"add {source}", on_click=_save, args=[test, new])
+        st.button(f"Add {counted(len(new), 'bundle')}", key=f"add {source}", on_click=_saving(test, new))
     if clashing:
         widgets.say(f"There already, with other items: {listed(clashing)}.", "caution")
         replacing = {name: found[name] for name in clashing}
         st.button(
             f"Replace {counted(len(clashing), 'bundle')}",
             key=f"replace {source}",
-            on_click=_save,
-            args=[test, replacing],
+            on_click=_saving(test, replacing),
         )
     if not new and not clashing:
         widgets.say("These bundles are all there.")
@@ -93,9 +93,8 @@ def _offer(test: Test, found: Mapping[str, tuple[str, ...]], source: str) -> Non
 def _delete(test: Test) -> None:
     key = state.key("bundle to delete", test.id, *test.plan.bundles)
     if name := st.selectbox("The bundle", index=None, key=key, **widgets.among(test.plan.bundles)):
-        decided = " Its decision stays in the minutes." if BUNDLE + name in test.decisions else ""
-        widgets.say(f"It holds {listed(test.plan.bundles[name], 30)}.{decided}")
-        st.button(markdown_safe(f"Delete {name}"), type="primary", on_click=_save, args=[test, {name: ()}])
+        widgets.say(f"It holds {listed(test.plan.bundles[name], 30)}.")
+        st.button(markdown_safe(f"Delete {name}"), type="primary", on_click=_saving(test, {name: ()}))
 
 
 def _from_content(test: Test) -> dict[str, dict[str, tuple[str, ...]]]:
@@ -146,6 +145,10 @@ def _add(test: Test, name: str, items: list[str]) -> None:
     if name in test.plan.bundles:
         raise ReviewError("bundle_name_taken")
     _save(test, {name: tuple(items)})
+
+
+def _saving(test: Test, changed: Mapping[str, tuple[str, ...]]) -> Callable[[], None]:
+    return state.at_control("bundles", lambda: _save(test, changed))
 
 
 def _save(test: Test, changed: Mapping[str, tuple[str, ...]]) -> None:

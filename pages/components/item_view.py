@@ -168,8 +168,8 @@ def letters_explained(case: Case, item: str) -> None:
 
 def what_removal_does(case: Case, item: str) -> None:
     test, rows = case.test, {f"Without {item}": {item}}
-    if others := test.removed - {item}:
-        rows["With the removals so far"] = test.removed
+    if others := test.removed.keys() - {item}:
+        rows["With the removals so far"] = {*test.removed}
         if item not in test.removed:
             rows[f"With those, and without {item}"] = {*others, item}
     st.subheader("What removing it would do", anchor=False)

@@ -39,6 +39,7 @@ def refresh(page: str) -> None:
         _enter(replace(asked, review=asked.review or os.environ.get("DIF_REVIEW_OPEN", "")))
     elif asked.review and page != st.session_state.page:
         _enter(asked)
+    st.session_state.visits = st.session_state.get("visits", 0) + (page != st.session_state.get("page"))
     st.session_state.page = page
     if place().review:
         with problems_shown(), st.spinner("Opening the review…", show_time=True):

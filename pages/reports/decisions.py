@@ -8,7 +8,7 @@ import pandas as pd
 
 from difcore.methods import METHODS, MH, Method
 from difcore.stats.plan import Pair
-from pages.review.agenda import Entry, agenda
+from pages.review.agenda import Entry, agenda, name_of
 from pages.review.decisions import OUTCOMES, Decision, Expectation, Figures, Grounds
 from pages.review.model import Review, Test
 from pages.text.numbers import decimal
@@ -37,6 +37,13 @@ def expectation_words(test: Test, expected: Expectation) -> str:
     return "Easier for neither {} nor {}".format(*_names(test, expected.pair))
 
 
+def undecided(entry: Entry) -> str:
+    """The state of an item that has no decision of its own."""
+    if bundle := entry.test.removed.get(entry.item):
+        return f"Removed with {name_of(bundle)}"
+    return "Skipped" if entry.skipped else "Not decided"
+
+
 def sheets(review: Review, *, item_text: bool = True) -> dict[str, pd.DataFrame]:
     """Each agenda item with the decision now in force, and every entry ever made."""
     entries = agenda(review)
@@ -63,7 +70,7 @@ def _expectation_rows(review: Review, entry: Entry) -> Iterator[dict[str, object
 def _row(review: Review, entry: Entry, decision: Decision | None) -> dict[str, object]:
     row: dict[str, object] = {"test": entry.test.name, "item": entry.name}
     if decision is None:
-        return row | {"decision": "Skipped" if entry.skipped else "Not decided"}
+        return row | {"decision": undecided(entry)}
     grounds, made = decision.grounds, decision.outcome in OUTCOMES
     return row | {
         "decision": OUTCOME_WORDS[decision.outcome],

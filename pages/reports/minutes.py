@@ -12,8 +12,8 @@ from pages.reports import decisions, history, methods, repeat
 from pages.reports.document import render
 from pages.reports.html import table, versions
 from pages.review.agenda import Entry, agenda
-from pages.review.cases import Case, cases
-from pages.review.decisions import Decision, standing
+from pages.review.cases import Case, cases, remainder
+from pages.review.decisions import Decision, in_force, standing
 from pages.review.meeting import expectations_met
 from pages.review.model import Review
 from pages.text import removal, tables
@@ -40,7 +40,7 @@ class Minute:
         """Why the item is still open; "" if it is settled."""
         if self.decision:
             return "Deferred" if self.decision.outcome == "defer" else ""
-        return "Skipped" if self.entry.skipped else "Not decided"
+        return decisions.undecided(self.entry)
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,8 @@ def minutes(current: Review, *, item_text: bool = True) -> str:
         later_events=current.events[len(review.events) :],
         outdated=outdated,
         story=history,
-        removals={case: _removals(case) for case in every if case.test.removed},
+        in_force=in_force,
+        removals={case: _removals(case) for case in every if case.test.removed and _has_totals(case)},
         left_off={
             case: items
             for case in every
@@ -120,9 +121,14 @@ def _modelled(filed: Sequence[Case], current: Sequence[Case]) -> dict[object, Co
     return found
 
 
+def _has_totals(case: Case) -> bool:
+    """Results that were filed in format 1 have none, and their minutes gain no section."""
+    return remainder(case, ()) != Note("not_in_copy")
+
+
 def _removals(case: Case) -> str:
     """The table of what each removal does, and all together; or why there is none."""
-    gone = [item for item in case.test.source.items if item in case.test.removed]
+    gone = list(case.test.removed)
     rows = {f"Without {item}": [item] for item in gone} | (
         {f"Without all {len(gone)}": gone} if gone[1:] else {}
     )

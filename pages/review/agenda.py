@@ -94,11 +94,6 @@ class Entry:
         return self.decision is not None and self.draft.of(self.decision.outcome) != self.decision.grounds
 
     @property
-    def grounds(self) -> Grounds:
-        """What its controls show."""
-        return self.decision.grounds if self.decision and self.unrecorded else self.draft
-
-    @property
     def expectation(self) -> Expectation | None:
         expected = self.test.expectations.get(self.item)
         return None if expected is None or expected.withdrawn else expected
@@ -144,14 +139,16 @@ def _bundle_figures(case: Case, bundle: Bundle) -> Figures:
 
 
 def heard_in(review: Review, among: Sequence[Case], sitting: Sitting | None) -> list[Case]:
-    if sitting is None:
-        return [case for case in among if case.key not in review.agenda.ignored]
-    tests, comparisons = sitting.tests, sitting.comparisons
-    return [
-        case
-        for case in among
-        if case.test.id in (tests or [case.test.id]) and case.key in (comparisons or [case.key])
-    ]
+    """The comparisons that feed an agenda. One that a sitting names is never left off."""
+    named = {key for each in review.agenda.sittings for key in each.comparisons}
+    heard = [case for case in among if case.key in named or case.key not in review.agenda.ignored]
+    if sitting and sitting.tests:
+        heard = [case for case in heard if case.test.id in sitting.tests]
+    return (
+        [case for case in heard if case.key in sitting.comparisons]
+        if sitting and sitting.comparisons
+        else heard
+    )
 
 
 def entry_for(review: Review, key: ItemKey, among: Sequence[Case] | None = None) -> Entry:
@@ -184,6 +181,7 @@ def agenda(review: Review, sitting: Sitting | None = None) -> tuple[Entry, ...]:
         for item, history in test.decisions.items()
         if not sitting or any(each.sitting == name for each in history)
     ]
+    keys += [(test.id, item) for test in review.tests for item in test.expectations if not sitting]
     if review.blind:
         keys.sort(key=lambda key: known.get(key, len(known)))
     place, skipped = {key: number for number, key in enumerate(plan.order)}, set(plan.skipped)

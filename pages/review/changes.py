@@ -3,23 +3,24 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from pages.review.agenda import name_of
 from pages.review.decisions import Event, now
 from pages.review.model import Review
 
 Subject = tuple[str, str, str]  # the kind of event, the test's id, and what it is about
+COME_AND_GO = ("bundle changed", "expectation undone")
 
 
 def with_changes_logged(before: Review, after: Review) -> Review:
     if not before.finalized and not any(test.decisions for test in before.tests):
         return after
-    then, today, names = _facts(before), _facts(after), {test.id: test.name for test in after.tests}
+    then, today = (_facts(each, signed=bool(before.finalized)) for each in (before, after))
+    names = {test.id: test.name for test in after.tests}
     changes = []
     for subject in then | today:
         (kind, test_id, about), old, new = subject, then.get(subject), today.get(subject)
-        came_or_went = kind == "bundle changed" and test_id in names.keys() & {
-            test.id for test in before.tests
-        }
-        if old != new and (came_or_went or None not in (old, new)):
+        # Bundles and expectations come and go; anything else only changes.
+        if old != new and (kind in COME_AND_GO or None not in (old, new)) and test_id in ("", *names):
             test = names[test_id] if test_id and (len(names) > 1 or not about) else ""
             changes.append((kind, ": ".join(filter(None, [test, about])), old or "", new or ""))
     if before.filed and after.filed:
@@ -30,20 +31,23 @@ def with_changes_logged(before: Review, after: Review) -> Review:
     return replace(after, events=(*after.events, *events)) if changes else after
 
 
-def _facts(review: Review) -> dict[Subject, str]:
+def _facts(review: Review, *, signed: bool) -> dict[Subject, str]:
     facts = {("causes changed", "", ""): _joined(review.causes)}
+    facts["tests changed", "", ""] = _joined(test.name for test in review.tests)
     for name, value in vars(review.settings).items():
         facts["setting changed", "", name] = _joined(value) if isinstance(value, tuple) else str(value)
     for test in review.tests:
         plan = test.plan
         own = {
-            "test renamed": test.name,
             "comparisons changed": "; ".join(f"{p.group}: {p.reference}, {p.focal}" for p in plan.pairs),
             "anchor changed": _joined(plan.not_in_anchor),
             "cut score changed": "" if plan.cut_score is None else f"{plan.cut_score:g}",
         }
         facts |= {(kind, test.id, ""): value for kind, value in own.items()}
         facts |= {("bundle changed", test.id, name): _joined(items) for name, items in plan.bundles.items()}
+        if signed:  # until then, the item's own history says so
+            undone = (item for item, own in test.expectations.items() if own.withdrawn)
+            facts |= {("expectation undone", test.id, name_of(item)): "" for item in undone}
         for column, label in (
             (pair.group, label) for pair in plan.pairs for label in (pair.reference, pair.focal)
         ):

@@ -1,4 +1,4 @@
-"""The recording of decisions. An item's history only grows."""
+"""The recording of decisions."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -44,10 +44,8 @@ def decide(review: Review, seen: Entry, outcome: Outcome, grounds: Grounds) -> R
 
 
 def keep_all(review: Review, entries: Iterable[Entry], reason: str) -> Review:
-    """A decision of its own for each. What was typed for an item before stays in its reason."""
     for entry in entries:
-        both = "; ".join(filter(None, [entry.draft.reason.strip(), reason]))
-        review = decide(review, entry, "keep", replace(entry.draft, reason=both))
+        review = decide(review, entry, "keep", Grounds(reason=reason))
     return review
 
 
@@ -56,14 +54,18 @@ def save(review: Review, seen: Entry, typed: Grounds, *, still_typing: bool = Fa
 
     While the user is `still_typing` a reason, each pause replaces the amendment of the pause before.
     """
-    decision, history = standing(_history(review, seen.key)), _history(review, seen.key)
+    history, final = _history(review, seen.key), review.finalized
+    if (
+        still_typing
+        and history
+        and history[-1].outcome == "amend"
+        and not (final and final.time >= history[-1].time)
+    ):
+        review = _with_history(review, seen.key, history[:-1])
+    decision = standing(_history(review, seen.key))
     if decision and (grounds := typed.of(decision.outcome)) != decision.grounds:
         if lacks_reason(decision.outcome, grounds) and decision.grounds.reason:
             raise ReviewError("no_reason")
-        last = history[-1]
-        filed = review.finalized and review.finalized.time >= last.time
-        if still_typing and last.outcome == "amend" and not filed:
-            review = _with_history(review, seen.key, history[:-1])
         review = _appended(
             review, seen.key, Decision("amend", now(), review.recorder, grounds, sitting=seen.sitting)
         )

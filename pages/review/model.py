@@ -4,6 +4,7 @@ import re
 import uuid
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 from difcore.notes import Note
@@ -79,12 +80,16 @@ class Test:
         """The item itself, or the items of the bundle that stands in its place."""
         return self.plan.bundles.get(item.removeprefix(BUNDLE), ()) if item.startswith(BUNDLE) else (item,)
 
-    @property
-    def removed(self) -> set[str]:
-        """The items that the committee has removed, alone or with their bundle."""
-        decided = {item: standing(history) for item, history in self.decisions.items()}
-        gone = (self.members(item) for item, own in decided.items() if own and own.outcome == "remove")
-        return set().union(*gone) & {*self.source.items}
+    @cached_property
+    def removed(self) -> dict[str, str]:
+        """The removed items, each with what was decided on: itself or a bundle. The later one wins."""
+        decided = {key: own for key, history in self.decisions.items() if (own := standing(history))}
+        gone: dict[str, str] = {}
+        for key in sorted(decided, key=lambda key: decided[key].time):
+            gone.pop(key, None)
+            if decided[key].outcome == "remove":
+                gone |= dict.fromkeys(self.members(key), key)
+        return {item: gone[item] for item in self.source.items if item in gone} if gone else {}
 
     def group_name(self, column: str, label: str) -> str:
         """A group's readable name. A bare code such as 1 or No gets its column's name too."""
@@ -92,11 +97,16 @@ class Test:
         return self.group_names.get(column, {}).get(label) or plain
 
     def renamed_columns(self, groupings: Mapping[str, Grouping]) -> dict[str, str]:
-        """The group columns that new data hold under another name, with the same groups."""
+        """The group columns that new data hold under another name, where only one column fits."""
         old = self.responses.groupings if self.responses else {}
-        new = {own.labels: name for name, own in groupings.items() if name not in old}
-        gone = {name: own.labels for name, own in old.items() if name not in groupings}
-        return {name: new.pop(labels) for name, labels in gone.items() if labels in new}
+        renamed = {}
+        for name in old.keys() - groupings.keys():
+            fitting = [
+                own for own in groupings.keys() - old.keys() if _same_groups(old[name], groupings[own])
+            ]
+            if len(fitting) == 1:
+                renamed[name] = fitting[0]
+        return renamed
 
     def with_columns_of(self, groupings: Mapping[str, Grouping]) -> Self:
         renamed = self
@@ -121,6 +131,12 @@ class Test:
             name: _renamed(getattr(self, name), old, new) for name in ("plan", "decisions", "expectations")
         }
         return replace(self, content=content, group_names=names, **record)
+
+
+def _same_groups(old: Grouping, new: Grouping) -> bool:
+    """Labels such as No and Yes fit any column, so with those the examinees must agree too."""
+    same_rows = len(old.codes) == len(new.codes) and (old.codes == new.codes).mean() > 0.95
+    return old.labels == new.labels and bool(same_rows or not any(map(needs_name, old.labels)))
 
 
 def _renamed(value: Any, old: str, new: str) -> Any:
@@ -218,6 +234,10 @@ class Review:
         test = self.test(test_id)
         if ({*test.plan.not_in_anchor} ^ {*plan.not_in_anchor}) & {*test.source.items}:
             self._require_unlocked()
+        for name, items in test.plan.bundles.items():
+            left = {*items} & {*test.source.items}
+            if standing(test.decisions.get(BUNDLE + name, ())) and {*plan.bundles.get(name, ())} != left:
+                raise ReviewError("bundle_decided", name=name)
         return self.with_test(test_id, plan=plan)
 
     def without_content(self, test_id: str, items: Collection[str]) -> Self:
@@ -257,7 +277,7 @@ class Review:
         plan = replace(
             new.plan,
             bundles={name: kept for name, kept in bundles.items() if kept} | {**new.plan.bundles},
-            cut_score=old.plan.cut_score,
+            cut_score=old.plan.cut_score if items == {*old.source.items} else None,
         )
         names = {**old.group_names, **new.group_names}
         changed = renamed.with_test(test_id, source=new.source, responses=new.responses, group_names=names)

@@ -6,10 +6,10 @@ from collections.abc import Collection, Mapping
 import pandas as pd
 
 from difcore.notes import Note
-from difcore.stats.removal import Remainder
+from difcore.stats.removal import Remainder, common_items
 from pages.review.cases import Case, remainder
 from pages.review.errors import DASHBOARD
-from pages.text.numbers import decimal, percent
+from pages.text.numbers import DASH, decimal, percent
 from pages.text.plain import counted
 
 
@@ -24,6 +24,8 @@ def sentence(case: Case, items: Collection[str]) -> str:
         return declined(before)
     if isinstance(after, Note):
         return declined(after)
+    if after.maximum == before.maximum:
+        return "It is no part of the total score here, since a group did not see it."
     sign, leader = _lead(case, before)
     changes = [
         f"the lead of {leader} from {decimal(sign * before.gap)} to {decimal(sign * after.gap)} SD",
@@ -33,7 +35,7 @@ def sentence(case: Case, items: Collection[str]) -> str:
         if not math.isnan(new):
             changes.append(f"passes for {name} from {percent(old)} to {percent(new)}")
     said = f"Removing it takes {', '.join(changes[:-1])} and {changes[-1]}"
-    others = case.test.removed - {*items}
+    others = case.test.removed.keys() - {*items}
     if others and isinstance(both := remainder(case, {*others, *items}), Remainder):
         said += f"; with {counted(len(others), 'other removal')}, the lead is {decimal(sign * both.gap)} SD"
         rates = " and ".join(percent(rate) for rate in both.pass_rates if not math.isnan(rate))
@@ -42,13 +44,16 @@ def sentence(case: Case, items: Collection[str]) -> str:
 
 
 def table(case: Case, removals: Mapping[str, Collection[str]]) -> pd.DataFrame | Note:
-    """The whole test, and a row for each of these removals that can be told."""
+    """The whole test, and a row for each of these removals."""
     if isinstance(whole := remainder(case, ()), Note):
         return whole
     sign, leader = _lead(case, whole)
     rows = []
-    for title, items in {"The whole test": (), **removals}.items():
-        if isinstance(left := remainder(case, items), Remainder):
+    start = "The whole test" if common_items(case.comparison).all() else "The items that both groups saw"
+    for title, items in {start: (), **removals}.items():
+        if isinstance(left := remainder(case, items), Note):
+            rows.append({"": f"{title}: {DASHBOARD.words(left)}"})
+        else:
             row = {
                 "": title,
                 "Points": f"{left.maximum:,}",
@@ -62,7 +67,7 @@ def table(case: Case, removals: Mapping[str, Collection[str]]) -> pd.DataFrame |
                     for name, rate in zip(case.names, left.pass_rates, strict=True)
                 }
             rows.append(row)
-    return pd.DataFrame(rows)
+    return pd.DataFrame(rows).fillna(DASH)
 
 
 def _lead(case: Case, whole: Remainder) -> tuple[int, str]:

@@ -25,7 +25,7 @@ from pages.review.example import example_review
 from pages.review.file import ReviewFile
 from pages.review.model import BUNDLE, Agenda, Review, Sitting, Test
 from pages.text import removal
-from tests.pages.driver import open_page, saved, text_of, widget
+from tests.pages.driver import go, open_page, saved, text_of, widget
 from tests.simulated import read, responses
 
 EXAMPLE = replace(example_review(), recorder="Chair")
@@ -57,7 +57,7 @@ def click(app, label):
 
 def on_stage(review):
     app = open_page("meeting", review)
-    click(app, "Start the meeting")
+    click(app, "Continue the meeting" if review.tests[0].decisions else "Start the meeting")
     return app
 
 
@@ -259,9 +259,8 @@ def test_each_sitting_has_its_own_agenda_and_the_minutes_say_which_decided():
         ["Q7", "Q15", "Q22"],
         ["Q36"],
     ]
-    assert [each.item for each in agenda(review, Sitting("A", areas=(TEST.content["Q7"].area,)))][:1] == [
-        "Q7"
-    ]
+    by_area = agenda(review, Sitting("A", areas=("Geometry",)))
+    assert {TEST.content[each.item].area for each in by_area} == {"Geometry"}
     assert agenda(review, Sitting("None", tests=("other",))) == ()
     review = meeting.keep_all(review, agenda(review, sittings[0]), "All fair")
     assert [len(entry(review, item).history) for item in ("Q7", "Q15", "Q36")] == [1, 1, 0]
@@ -279,9 +278,13 @@ def test_a_bundle_is_an_entry_with_its_items_curves_and_decision():
     widget(app.text_input, "Reason").set_value("A passage about sailing").run()
     click(app, "Remove")
     review = app.session_state.review
-    assert review.tests[0].removed == {"Q1", "Q7"}
+    assert list(review.tests[0].removed) == ["Q1", "Q7"]
     assert re.search(r"Bundle Sea: Remove.*for Q1, Q7.*Without all 2", words(meeting.finalize(review, "C")))
     assert [each.item for each in packet.to_discuss(review)][:3] == ["Q1", "Q7", "Q15"]
+    assert "Q7 Removed with Bundle Sea" in words(review)
+    assert list(decide(review, "Q7").tests[0].removed) == ["Q1"]
+    with pytest.raises(difcore.InputError, match="Undo that decision"):
+        review.with_plan(TEST.id, replace(TEST.plan, bundles={"Sea": ("Q2",)}))
 
 
 def test_a_bundle_is_replaced_or_deleted_only_when_asked():
@@ -293,3 +296,37 @@ def test_a_bundle_is_replaced_or_deleted_only_when_asked():
     assert len(app.session_state.review.tests[0].plan.bundles["Data"]) > 2
     click(app, "Delete Data")
     assert list(app.session_state.review.tests[0].plan.bundles) == ["Number", "Geometry", "Algebra"]
+
+
+def test_backing_out_of_a_change_keeps_the_votes():
+    app = on_stage(decide(EXAMPLE, "Q7", reason="fair", votes={"keep": 5}))
+    for label in ("Previous", "Remove", "Keep"):
+        click(app, label)
+    assert [each.grounds.votes for each in entry(app.session_state.review, "Q7").history] == [{"keep": 5}]
+    assert widget(app.number_input, "For keep").value == 5
+
+
+def test_an_amendment_stays_once_the_page_was_left():
+    app = on_stage(meeting.finalize(decide(EXAMPLE, "Q7", reason="one"), "Chair"))
+    click(app, "Previous")
+    for reason in ("two", "one"):
+        widget(app.text_input, "Reason").set_value(reason).run()
+        go(go(app, "report"), "meeting")
+    assert [each.grounds.reason for each in entry(app.session_state.review, "Q7").history] == [
+        "one",
+        "two",
+        "one",
+    ]
+
+
+def test_another_yes_or_no_column_is_no_renaming():
+    def asking(column, codes):
+        grouping = replace(TEST.responses.groupings["gender"], labels=("No", "Yes"), codes=codes)
+        return Test.of(
+            "T", replace(TEST.responses, groupings={column: grouping}), Plan((Pair(column, "No", "Yes"),)), ""
+        )
+
+    language, gender = (own.codes for own in TEST.responses.groupings.values())
+    test = asking("ell", language)
+    assert test.renamed_columns(asking("iep", gender).responses.groupings) == {}
+    assert test.renamed_columns(asking("ELL", language).responses.groupings) == {"ell": "ELL"}

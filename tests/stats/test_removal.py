@@ -61,3 +61,27 @@ def test_difficulty_and_discrimination():
     groups = [frame[frame.group == group] for group in "RF"]
     assert means == pytest.approx([rows.Q5.mean() for rows in groups])
     assert correlations == pytest.approx([rows.Q5.corr(rows[ITEMS].sum(axis=1) - rows.Q5) for rows in groups])
+
+
+def test_those_who_ran_out_of_time_pass_or_fail_too():
+    frame = responses()
+    late = (frame.group == "F") & (frame.ability < -0.3)
+    frame.loc[late, ["Q11", "Q12"]] = 8
+    found = TotalScores(*compared(frame, not_reached=("8",))).without([], 7)
+    passed = frame[ITEMS].replace(8, 0).sum(axis=1) >= 7
+    assert found.pass_rates == pytest.approx(passed.groupby(frame.group).mean()[["R", "F"]].tolist())
+
+
+@pytest.mark.parametrize("outside", [{}, {"match": "ability", "match_reliability": 1}])
+def test_totals_are_of_the_items_and_examinees_in_common(outside):
+    frame = responses()
+    gaps = frame.assign(Q12=frame.Q12.mask(frame.group == "F"), Q1=frame.Q1.mask(frame.index.isin([0, 899])))
+    data, comparison = compared(gaps, blank="not-presented", **outside)
+    assert why_no_total(comparison) is None
+    found = TotalScores(data, comparison).without([], None)
+    plain = TotalScores(*compared(frame[1:-1].drop(columns="Q12"))).without([], None)
+    assert (found.maximum, found.gap, found.reliability) == pytest.approx((11, plain.gap, plain.reliability))
+
+
+def test_a_small_group_is_declined():
+    assert why_no_total(compared(responses((500, 1)))[1]).kind == "no_totals"

@@ -13,10 +13,10 @@ from pages.components.meeting import keys
 from pages.components.place import short_id
 from pages.reports import history
 from pages.review import meeting
-from pages.review.agenda import Entry
+from pages.review.agenda import Entry, name_of
 from pages.review.content.model import ItemContent
 from pages.review.content.names import version_name
-from pages.review.decisions import OUTCOMES, Grounds, Outcome, in_force
+from pages.review.decisions import OUTCOMES, Decision, Grounds, Outcome, in_force
 from pages.review.model import Review
 from pages.text.numbers import moment
 from pages.text.plain import html_safe, markdown_safe, shortened
@@ -33,7 +33,7 @@ class DecisionForm:
     """
 
     def __init__(self, review: Review, entry: Entry) -> None:
-        self.review, self.entry, self.grounds = review, entry, entry.grounds
+        self.review, self.entry, self.grounds = review, entry, entry.draft
         self.keys = {name: state.key(name, *entry.key) for name in _fields(self.grounds)}
         self.asked_key, self.typing_key = (state.key(name, *entry.key) for name in ("asking", "typing"))
 
@@ -88,7 +88,7 @@ class DecisionForm:
 
     def commands(self) -> dict[str, tuple[str, str]]:
         """Each key's word, and what it will do."""
-        *_, earlier, _ = [None, None, *in_force(self.entry.history)]
+        earlier = self._earlier()
         back = f", back to {OUTCOME_WORDS[earlier.outcome]}" if earlier else ""
         return {
             **{key: (outcome, f"record {OUTCOME_WORDS[outcome]}") for key, outcome in LETTERS.items()},
@@ -104,11 +104,16 @@ class DecisionForm:
         if typed == self.grounds or (decision and (self.asking or self._reason_erased(typed))):
             return
         only_reason = replace(typed, reason=self.grounds.reason) == self.grounds
-        typing = only_reason and st.session_state.get(self.typing_key) == self.entry.history[-1:]
+        typing = only_reason and st.session_state.get(self.typing_key) == self._mark()
+        before = self.entry.history
         if state.change(lambda review: meeting.save(review, self.entry, typed, still_typing=typing)):
             self._follow()
-            amended = only_reason and self.entry.history[-1:]
-            st.session_state[self.typing_key] = amended or None
+            amended = only_reason and len(self.entry.history) == len(before) + (not typing)
+            st.session_state[self.typing_key] = self._mark() if amended else None
+
+    def _mark(self) -> object:
+        """Stays the same until the history changes or the user leaves the page."""
+        return self.entry.history[-1:], st.session_state.visits
 
     def leave(self) -> None:
         self.save()
@@ -119,7 +124,7 @@ class DecisionForm:
     def _follow(self) -> None:
         """Takes in the form's own change, since one click can run several of its callbacks."""
         self.entry = replace(self.entry, test=state.require_review().test(self.entry.test.id))
-        self.grounds = self.entry.grounds
+        self.grounds = self.entry.draft
 
     def _reason_erased(self, typed: Grounds) -> bool:
         decision = self.entry.decision
@@ -127,7 +132,10 @@ class DecisionForm:
 
     def _decide(self, outcome: Outcome) -> None:
         typed, before = self._typed(), self.entry.decision
-        changing = before and before.outcome != outcome and self.asking != outcome
+        same = before and (before.outcome, before.sitting) == (outcome, self.entry.sitting)
+        if same and self.asking not in (None, outcome):  # back to what stood
+            return self._restore()
+        changing = before and not same and self.asking != outcome
         if changing:  # the votes were for the other decision
             typed = replace(typed, votes={})
             st.session_state.update({self.keys[each]: None for each in OUTCOMES})
@@ -135,6 +143,7 @@ class DecisionForm:
             st.session_state[self.asked_key] = outcome
         elif state.change(lambda review: meeting.decide(review, self.entry, outcome, typed)):
             st.session_state.update({self.asked_key: None, self.typing_key: None})
+        return None
 
     def _restore(self) -> None:
         st.session_state[self.asked_key] = None
@@ -146,6 +155,10 @@ class DecisionForm:
             self._follow()
             self._restore()
 
+    def _earlier(self) -> Decision | None:
+        """The decision that Undo would bring back."""
+        return next(reversed(in_force(self.entry.history)[:-1]), None)
+
     def _undone(self) -> str:
         """What Undo would take back."""
         if decision := self.entry.decision:
@@ -154,13 +167,15 @@ class DecisionForm:
 
     def _status(self, standing: str) -> tuple[str, bool]:
         """A sentence, and whether it asks for something."""
-        *_, earlier, decision = [None, None, *in_force(self.entry.history)]
+        earlier, decision = self._earlier(), self.entry.decision
         if self.asking:
             verb = "Check" if self._typed().reason.strip() else "Type"
             return (
                 f"{verb} the reason for {OUTCOME_WORDS[self.asking]}, then press Enter. Not recorded yet.",
                 True,
             )
+        if (by := self.entry.test.removed.get(self.entry.item, self.entry.item)) != self.entry.item:
+            return f"Removed with {name_of(by)}. A decision here would override that.", False
         if decision is None:
             return f"No decision yet. Recording as {state.recorder()}.", False
         if self._reason_erased(self._typed()):
@@ -174,7 +189,7 @@ class DecisionForm:
                 True,
             )
         if self.entry.unrecorded:
-            return f"Saved: {standing}. Typed, but never recorded: “{self.entry.draft.reason}”", True
+            return f"Saved: {standing}, with other grounds. Choose it again to record these.", True
         sitting = f", in {decision.sitting}" if decision.sitting not in ("", self.entry.sitting) else ""
         return f"Saved: {standing}, by {decision.entered_by} at {decision.time:%H:%M}{sitting}", False
 

@@ -13,6 +13,7 @@ from pages.components.meeting.present import entry_id, hidden, short_names, stan
 from pages.components.place import case_id
 from pages.reports import html as pieces
 from pages.review.agenda import Entry, addable, name_of, progress, unconfirmed, with_sitting
+from pages.review.decisions import Grounds
 from pages.review.errors import ReviewError
 from pages.review.meeting import expectations_met, keep_all
 from pages.review.model import Agenda, ItemKey, Review, Sitting
@@ -156,6 +157,11 @@ def _keep_several(review: Review, entries: Sequence[Entry]) -> None:
     waiting = {entry_id(entry): entry for entry in entries if not entry.decision and not entry.skipped}
     names, items, reason = short_names(review, entries), state.key("to keep", *waiting), state.key("why keep")
 
+    titles = {
+        name: names[entry.key] + (" (replaces what was typed for it)" if entry.draft != Grounds() else "")
+        for name, entry in waiting.items()
+    }
+
     def keep() -> None:
         chosen, why = [waiting[name] for name in st.session_state[items]], st.session_state[reason].strip()
         if not chosen or not why:
@@ -164,7 +170,7 @@ def _keep_several(review: Review, entries: Sequence[Entry]) -> None:
             st.session_state[reason] = ""
 
     with st.form(state.key("keep form"), border=False, enter_to_submit=False):
-        st.multiselect("Items to keep", waiting, format_func=lambda name: names[waiting[name].key], key=items)
+        st.multiselect("Items to keep", waiting, format_func=titles.__getitem__, key=items)
         st.text_input("The reason for all of them", key=reason)
         st.form_submit_button("Keep these items", on_click=state.at_control(reason, keep))
     state.show_refusal(reason)

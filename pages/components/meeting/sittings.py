@@ -66,7 +66,7 @@ def filters(review: Review, sitting: Sitting) -> None:
         choose("Tests", "tests", {test.id: (test.name, test.id) for test in review.tests})
         choose("Comparisons", "comparisons", {name: (case.title, case.key) for name, case in cases.items()})
         choose("Content areas", "areas", {area: (area, area) for area in (*areas, *sitting.areas)})
-        if not review.blind:  # it would tell the size of each item's DIF
+        if sitting.classes or not review.blind:  # it would tell the size of each item's DIF
             choose("Classes", "classes", {"C": ("Large (C)", "C"), "B": ("Moderate (B)", "B")})
 
 
