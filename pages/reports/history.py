@@ -45,6 +45,8 @@ def steps(entry: Entry, *, item_text: bool = True) -> list[Step]:
         what, reason = OUTCOME_WORDS[each.outcome], each.grounds.reason
         if each.outcome == "amend":
             reason = amended(standing(entry.history[:number]), each, item_text=item_text)
+        elif each.outcome == "undo" and (before := standing(entry.history[:number])):
+            reason = OUTCOME_WORDS[before.outcome]
         what += f" ({reason})" if reason else ""
         found.append(Step(each.time, each.entered_by, f"{what}, in {each.sitting}" if each.sitting else what))
     return sorted(found, key=lambda step: step.time)

@@ -75,10 +75,17 @@ def letter(value: str) -> Markup:
     return piece("letter", value)
 
 
-def content(case: Case, item: str) -> Markup:
+def content(case: Case, item: str, *, back_translations: bool = True) -> Markup:
     """The item's versions side by side; "" if it has no content."""
     shown = versions(case.test, item, [case])
+    if not back_translations:
+        shown = list(map(without_back_translation, shown))
     return piece("content", shown) if shown else Markup()
+
+
+def without_back_translation(shown: ShownVersion) -> ShownVersion:
+    """Back-translations are often made for the flagged items alone, and so tell which those are."""
+    return replace(shown, version=replace(shown.version, back_translation=""))
 
 
 def bundle(case: Case, items: Sequence[str], *, with_letters: bool) -> Markup:

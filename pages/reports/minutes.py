@@ -129,9 +129,7 @@ def _has_totals(case: Case) -> bool:
 def _removals(case: Case) -> str:
     """The table of what each removal does, and all together; or why there is none."""
     gone = list(case.test.removed)
-    rows = {f"Without {item}": [item] for item in gone} | (
-        {f"Without all {len(gone)}": gone} if gone[1:] else {}
-    )
+    rows = {f"Without {item}": [item] for item in gone} | ({"Without all of these": gone} if gone[1:] else {})
     found = removal.table(case, rows)
     return removal.declined(found) if isinstance(found, Note) else table(found)
 

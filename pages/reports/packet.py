@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from difcore.stats.curves import band_width
 from pages.figures import curves
 from pages.reports.document import render
-from pages.reports.html import ShownVersion, versions
+from pages.reports.html import ShownVersion, versions, without_back_translation
 from pages.review.agenda import Entry, agenda, entry_for
 from pages.review.cases import Case, cases
 from pages.review.content.delivery import has_content
@@ -71,9 +71,8 @@ def blind_packet(review: Review, sitting: Sitting | None = None, *, item_text: b
         _page(entry, [case for case in every if case.test.id == entry.test.id], item_text)
         for entry in with_others_mixed_in(review, sitting)
     ]
-    # Back-translations are often made for the flagged items alone.
     if not all(any(shown.version.back_translation for shown in page.shown) for page in pages):
-        pages = [replace(page, shown=list(map(_without_back_translation, page.shown))) for page in pages]
+        pages = [replace(page, shown=list(map(without_back_translation, page.shown))) for page in pages]
     return render("blind.html", review, pages=pages, item_text=item_text)
 
 
@@ -117,10 +116,6 @@ def _lookalikes(test: Test, own: Sequence[str], others: Sequence[str]) -> list[s
         return has_content(test, item) not in looks, sha256(f"{test.id}{item}".encode()).digest()
 
     return sorted(others, key=turn)[: max(len(own), FEWEST_MIXED_IN)]
-
-
-def _without_back_translation(shown: ShownVersion) -> ShownVersion:
-    return replace(shown, version=replace(shown.version, back_translation=""))
 
 
 def _page(entry: Entry, about: Sequence[Case], item_text: bool) -> Page:

@@ -175,8 +175,8 @@ def bundle_gap(case: Case, bundle: Bundle) -> str:
         return "No estimate"
     if bundle.low <= 0 <= bundle.high:
         return (
-            f"Either way: from {decimal(-bundle.low)} points easier for {case.names[1]} "
-            f"to {decimal(bundle.high)} for {case.names[0]}"
+            f"No clear gap (from {decimal(-bundle.low)} points easier for {case.names[1]} "
+            f"to {decimal(bundle.high)} for {case.names[0]})"
         )
     least, most = map(decimal, sorted((abs(bundle.low), abs(bundle.high))))
     easier = case.names[1] if bundle.beta < 0 else case.names[0]

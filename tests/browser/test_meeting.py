@@ -230,3 +230,29 @@ def test_the_slide_reads_from_the_back_row(blank_page, own_server):
         assert page.locator(part).bounding_box() == {"x": 0, "y": 0, "width": 1280, "height": 720}
         press(page, "Escape")
         assert page.locator(part).bounding_box()["height"] < 500
+
+
+def test_votes_in_their_closed_box_do_not_come_back(blank_page, own_server):
+    page = blank_page
+    path = start(page, own_server, example_review())
+    press(page, "t", "Enter", "7", "Enter", "k", "Enter", "x", "Enter", *"biased", "Enter")
+    expect(page.get_by_text("The votes were for Keep")).to_be_visible(timeout=20_000)
+    press(page, "PageDown", "PageUp", "u", "Enter", "t", "Enter")
+    expect(page.get_by_label("For keep")).to_have_value("7", timeout=20_000)
+    press(page, "PageDown")
+    on_screen(page, "Q15")
+    history = ReviewFile(path).load().tests[0].decisions["Q7"]
+    assert [(each.outcome, each.grounds.votes) for each in history] == [
+        ("keep", {"keep": 7}),
+        ("remove", {}),
+        ("undo", {}),
+    ]
+
+
+def test_a_decision_that_waits_for_its_reason_is_not_recorded_by_accident(blank_page, own_server):
+    page = blank_page
+    path = start(page, own_server, example_review())
+    press(page, "x", "Enter", "k", "Enter", "x", "Enter", *"unfair", "PageDown")
+    expect(page.get_by_text("Remove for Q7 (“unfair”) was not recorded")).to_be_visible(timeout=20_000)
+    history = ReviewFile(path).load().tests[0].decisions["Q7"]
+    assert [(each.outcome, each.grounds.reason) for each in history] == [("keep", "")]

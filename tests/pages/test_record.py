@@ -84,7 +84,7 @@ def test_what_is_typed_after_deciding_is_in_the_minutes_and_undo_takes_back_the_
 def test_a_removal_asks_for_its_reason_and_keeps_it():
     app = on_stage(EXAMPLE)
     click(app, "Remove")
-    assert (standing(app), "Type the reason for Remove" in text_of(app)) == (None, True)
+    assert (standing(app), "Give the reason for Remove" in text_of(app)) == (None, True)
     widget(app.text_input, "Reason").set_value("unfair").run()
     click(app, "Remove")
     widget(app.text_input, "Reason").set_value("").run()
@@ -244,7 +244,8 @@ def test_removals_are_in_the_minutes_and_outlast_the_rows():
         removal.sentence(case, ["Q15"]),
     )
     assert re.search(
-        r"Pass: French.*Without Q7 39 .*Without all 2 38 \S+ \S+ 22\.8", words(meeting.finalize(review, "C"))
+        r"Pass: French.*Without Q7 39 .*Without all of these 38 \S+ \S+ 22\.8",
+        words(meeting.finalize(review, "C")),
     )
 
 
@@ -279,7 +280,9 @@ def test_a_bundle_is_an_entry_with_its_items_curves_and_decision():
     click(app, "Remove")
     review = app.session_state.review
     assert list(review.tests[0].removed) == ["Q1", "Q7"]
-    assert re.search(r"Bundle Sea: Remove.*for Q1, Q7.*Without all 2", words(meeting.finalize(review, "C")))
+    assert re.search(
+        r"Bundle Sea: Remove.*for Q1, Q7.*Without all of these", words(meeting.finalize(review, "C"))
+    )
     assert [each.item for each in packet.to_discuss(review)][:3] == ["Q1", "Q7", "Q15"]
     assert "Q7 Removed with Bundle Sea" in words(review)
     assert list(decide(review, "Q7").tests[0].removed) == ["Q1"]

@@ -1,7 +1,6 @@
 """The controls that record one item's decision."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,6 +9,7 @@ import streamlit as st
 
 from pages.components import state, widgets
 from pages.components.meeting import keys
+from pages.components.meeting.fields import Fields
 from pages.components.place import short_id
 from pages.reports import history
 from pages.review import meeting
@@ -19,7 +19,7 @@ from pages.review.content.names import version_name
 from pages.review.decisions import OUTCOMES, Decision, Grounds, Outcome, in_force
 from pages.review.model import Review
 from pages.text.numbers import moment
-from pages.text.plain import html_safe, markdown_safe, shortened
+from pages.text.plain import html_safe, shortened
 from pages.text.wording import OUTCOME_WORDS
 
 LETTERS = dict(zip("kvxd", OUTCOMES, strict=True))
@@ -34,7 +34,7 @@ class DecisionForm:
 
     def __init__(self, review: Review, entry: Entry) -> None:
         self.review, self.entry, self.grounds = review, entry, entry.draft
-        self.keys = {name: state.key(name, *entry.key) for name in _fields(self.grounds)}
+        self.fields = Fields(entry.key, entry.draft, self.save)
         self.asked_key, self.typing_key = (state.key(name, *entry.key) for name in ("asking", "typing"))
 
     @property
@@ -43,24 +43,26 @@ class DecisionForm:
         return asked
 
     def draw(self, standing: str) -> None:
-        self._take_in_grounds()
+        self.fields.take_in(self.grounds)
         tag, grounds, decision = short_id(*self.entry.key), self.grounds, self.entry.decision
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-            self._choice("cause", "Likely cause", self.review.causes, label_visibility="collapsed", width=220)
+            self.fields.choice(
+                "cause", "Likely cause", self.review.causes, label_visibility="collapsed", width=220
+            )
             look: dict[str, Any] = {
                 "placeholder": "Reason (just start typing)",
                 "label_visibility": "collapsed",
             }
-            st.text_input("Reason", live="600ms", **look, **self._widget("reason"))
+            st.text_input("Reason", live="600ms", **look, **self.fields.widget("reason"))
             with st.popover("Votes", key=f"votes-{tag}", icon=FILLED if grounds.votes else None):
                 for outcome in OUTCOMES:
-                    st.number_input(f"For {outcome}", 0, 999, value=None, **self._widget(outcome))
+                    st.number_input(f"For {outcome}", 0, step=1, **self.fields.widget(outcome))
             with st.popover(
                 "Revision", key=f"revision-{tag}", icon=FILLED if grounds != grounds.of("") else None
             ):
-                st.text_area("Proposed wording", width=460, **self._widget("wording"))
-                st.text_input("Who will do it", **self._widget("assignee"))
-                self._choice("version", "Language version", self._versions())
+                st.text_area("Proposed wording", width=460, **self.fields.widget("wording"))
+                st.text_input("Who will do it", live="600ms", **self.fields.widget("assignee"))
+                self.fields.choice("version", "Language version", self._versions())
                 if decision and decision.outcome != "revise":
                     widgets.say("These are recorded only with a decision to revise.", "aside")
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
@@ -100,7 +102,7 @@ class DecisionForm:
         }
 
     def save(self) -> None:
-        decision, typed = self.entry.decision, self._typed()
+        decision, typed = self.entry.decision, self.fields.typed
         if typed == self.grounds or (decision and (self.asking or self._reason_erased(typed))):
             return
         only_reason = replace(typed, reason=self.grounds.reason) == self.grounds
@@ -117,7 +119,12 @@ class DecisionForm:
 
     def leave(self) -> None:
         self.save()
-        if self.asking or self._reason_erased(self._typed()):
+        if self.asking:
+            reason = f" (“{self.fields.typed.reason}”)" if self.fields.typed.reason else ""
+            st.session_state.passed_over = (
+                f"{OUTCOME_WORDS[self.asking]} for {self.entry.name}{reason} was not recorded."
+            )
+        if self.asking or self._reason_erased(self.fields.typed):
             self._restore()
         st.session_state[self.typing_key] = None
 
@@ -131,14 +138,14 @@ class DecisionForm:
         return bool(decision and decision.grounds.reason and meeting.lacks_reason(decision.outcome, typed))
 
     def _decide(self, outcome: Outcome) -> None:
-        typed, before = self._typed(), self.entry.decision
+        typed, before = self.fields.typed, self.entry.decision
         same = before and (before.outcome, before.sitting) == (outcome, self.entry.sitting)
         if same and self.asking not in (None, outcome):  # back to what stood
             return self._restore()
         changing = before and not same and self.asking != outcome
         if changing:  # the votes were for the other decision
             typed = replace(typed, votes={})
-            st.session_state.update({self.keys[each]: None for each in OUTCOMES})
+            self.fields.show(typed)
         if meeting.lacks_reason(outcome, typed) or (changing and typed.reason):
             st.session_state[self.asked_key] = outcome
         elif state.change(lambda review: meeting.decide(review, self.entry, outcome, typed)):
@@ -148,7 +155,7 @@ class DecisionForm:
     def _restore(self) -> None:
         st.session_state[self.asked_key] = None
         if self.entry.decision:
-            st.session_state.update({self.keys[name]: value for name, value in _fields(self.grounds).items()})
+            self.fields.show(self.grounds)
 
     def _undo(self) -> None:
         if state.change(lambda review: meeting.undo(review, self.entry)):
@@ -168,17 +175,17 @@ class DecisionForm:
     def _status(self, standing: str) -> tuple[str, bool]:
         """A sentence, and whether it asks for something."""
         earlier, decision = self._earlier(), self.entry.decision
+        if passed_over := st.session_state.pop("passed_over", ""):
+            return passed_over, True
         if self.asking:
-            verb = "Check" if self._typed().reason.strip() else "Type"
-            return (
-                f"{verb} the reason for {OUTCOME_WORDS[self.asking]}, then press Enter. Not recorded yet.",
-                True,
-            )
+            return f"Give the reason for {OUTCOME_WORDS[self.asking]}: Enter records it, Esc cancels.", True
         if (by := self.entry.test.removed.get(self.entry.item, self.entry.item)) != self.entry.item:
             return f"Removed with {name_of(by)}. A decision here would override that.", False
+        if self.fields.typed != self.grounds and not self._reason_erased(self.fields.typed):
+            return "What is typed here is not saved.", True
         if decision is None:
             return f"No decision yet. Recording as {state.recorder()}.", False
-        if self._reason_erased(self._typed()):
+        if self._reason_erased(self.fields.typed):
             return (
                 f"{standing} needs a reason. The minutes keep “{shortened(decision.grounds.reason, 40)}”.",
                 True,
@@ -198,41 +205,3 @@ class DecisionForm:
         test, about = self.entry.test, self.entry.test.content.get(self.entry.item, ItemContent())
         names = [version_name(test, key) for key in about.versions if key]
         return names or [name for case in self.entry.among if case.test is test for name in case.names]
-
-    def _widget(self, name: str) -> dict[str, Any]:
-        return {"key": self.keys[name], "on_change": self.save, "persist_state": "session"}
-
-    def _choice(self, name: str, label: str, options: Sequence[str], **more: Any) -> None:
-        """A selectbox that still offers its value if that has left the list."""
-        offered = list(filter(None, dict.fromkeys([*options, st.session_state[self.keys[name]]])))
-        st.selectbox(label, offered, index=None, placeholder=label, **self._widget(name), **more)
-
-    def _take_in_grounds(self) -> None:
-        """Shows what is saved, but spares what is typed and unsaved unless another window came first."""
-        last = st.session_state.setdefault("grounds last shown", {})
-        for name, value in _fields(self.grounds).items():
-            key = self.keys[name]
-            typed, shown = st.session_state.get(key, ...), last.get(key, value)
-            if typed is ... or value not in (typed, shown):
-                if typed not in (..., shown, "", None):
-                    st.toast(
-                        markdown_safe(f"Another window's entry stands. Yours was: {typed}"),
-                        duration="infinite",
-                    )
-                st.session_state[key] = value
-            last[key] = value
-
-    def _typed(self) -> Grounds:
-        saved = _fields(self.grounds)
-        typed = {name: st.session_state.get(key, saved[name]) for name, key in self.keys.items()}
-        votes: dict[str, int] = {
-            outcome: count for outcome in OUTCOMES if (count := typed.pop(outcome)) is not None
-        }
-        return Grounds(votes=votes, **{name: text or "" for name, text in typed.items()})
-
-
-def _fields(grounds: Grounds) -> dict[str, Any]:
-    """Each widget's value. An empty choice or count is None."""
-    fields = asdict(grounds) | {"cause": grounds.cause or None, "version": grounds.version or None}
-    del fields["votes"]
-    return fields | {outcome: grounds.votes.get(outcome) for outcome in OUTCOMES}

@@ -67,9 +67,7 @@
   }
 
   function enlarge(part) {
-    if (part === (document.body.dataset.enlarged ?? "")) return;
     document.body.dataset.enlarged = part;
-    window.dispatchEvent(new Event("resize"));
   }
 
   async function press(name) {
@@ -78,7 +76,7 @@
     await leaveField();
     await until(() => !running());
     const [button, before] = [find(name, "button:enabled"), marker()?.textContent];
-    if (!button) return;
+    if (!button) return choose("", moving ? "There is no item that way." : "That does nothing here.");
     button.click();
     await until(() => marker() && marker().textContent !== before);
     if (marker().dataset.asking) enter(find("reason", "input"), { selected: true });
@@ -95,8 +93,9 @@
       return imitate("ArrowDown"); // opens the list
     }
     const button = find(name, "button:enabled");
-    button?.click();
-    await until(() => !button || popover()?.querySelector("input, table"));
+    if (!button) return choose("", "That does nothing here.");
+    button.click();
+    await until(() => popover()?.querySelector("input, table"));
     await pause(50); // the popover takes the focus first
     enter(popover()?.querySelector("textarea, input"), { selected: true });
   }
@@ -106,7 +105,6 @@
     const field = document.activeElement;
     if (key.length === 1) document.execCommand("insertText", false, key);
     else if (key === "Backspace") document.execCommand("delete");
-    else if (key === "Enter" && field.matches("textarea")) document.execCommand("insertLineBreak");
     else if (key === "Tab") {
       const fields = [...(popover()?.querySelectorAll("input, textarea") ?? [])];
       enter(fields[fields.indexOf(field) + 1], { selected: true });
@@ -116,9 +114,19 @@
 
   function type(text) {
     enlarge("");
-    enter(find("reason", "input"), { selected: false });
-    document.execCommand("insertText", false, chosen + text);
+    const reason = find("reason", "input");
+    enter(reason, { selected: false });
+    document.execCommand("insertText", false, (/\S$/.test(reason.value) ? " " : "") + chosen + text);
     choose("");
+  }
+
+  // A reason of one letter was meant as a command.
+  async function asCommand(reason) {
+    const name = COMMANDS[reason.value.toLowerCase()];
+    reason.select();
+    document.execCommand("delete");
+    if (marker().dataset.asking) await press("never-mind");
+    return carryOut(name);
   }
 
   function move(key) {
@@ -132,7 +140,7 @@
     const inField = field.matches("input, textarea");
     const listing = field.role === "combobox" && field.ariaExpanded === "true";
     const asking = marker()?.dataset.asking;
-    if (MOVES[key]) return key.startsWith("Arrow") && inField && (field.value || listing) ? null : () => move(key);
+    if (MOVES[key]) return key.startsWith("Arrow") && inField && (field.value || listing || popover()) ? null : () => move(key);
     if (key === "Escape") {
       return () => {
         choose("");
@@ -142,8 +150,11 @@
     }
     if (key === "Enter" && field.role === "combobox") return () => imitate(key).then(leaveField);
     if (key === "Enter" && chosen) return () => carryOut(COMMANDS[chosen.toLowerCase()]);
+    if (key === "Enter" && field === find("reason", "input") && /^[a-z]$/i.test(field.value)) {
+      if (COMMANDS[field.value.toLowerCase()]) return () => asCommand(field);
+    }
     if (key === "Enter" && asking && !popover() && !field.matches("button")) return () => press(asking);
-    if (key === "Enter") return field.matches("input") ? leaveField : null;
+    if (key === "Enter") return inField ? leaveField : null;
     if (inField) return null;
     if (key === "Backspace" || key === "Tab") return chosen ? () => choose("") : null;
     if (key === " " && !chosen) return null;
@@ -161,6 +172,7 @@
     const { key } = event;
     const shortcut = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
     if (!event.isTrusted || shortcut || !(steps.length || find("stage", "*"))) return;
+    if (key === "Enter" && event.shiftKey) return; // a new line in the wording
     const outside = !document.activeElement.matches("input, textarea");
     if (event.isComposing || key === "Dead" || key === "Process") return outside && !steps.length && type("");
     if (key.length > 1 && !MOVES[key] && !EDITS.includes(key)) return;

@@ -39,4 +39,5 @@ def shown(commands: Mapping[str, tuple[str, str]], asking: str) -> None:
     count = f'<span class="presses" data-asking="{asking}" hidden>{st.session_state.get("presses", 0)}</span>'
     st.html(
         f'<p class="key-list"><b>A letter, then Enter:</b>{entries}<span><kbd>← →</kbd>move</span>{count}</p>'
+        '<p class="key-list typing"><b>Typing.</b> Enter or Esc leaves the field, so that letters choose.</p>'
     )

@@ -1,6 +1,7 @@
 """One item on the projector."""
 
 from collections.abc import Sequence
+from dataclasses import astuple
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -104,7 +105,8 @@ def _comparisons(entry: Entry, *, blind: bool) -> Sequence[Case]:
     if blind:
         own = [case for case in entry.among if case in entry.cases]
         return [case for case in own if case in entry.heard] or own
-    return entry.flagged_in if {*entry.flagged_in} & {*entry.heard} else entry.cases
+    flagged = {*entry.flagged_in} & {*entry.heard} and not entry.expectation
+    return entry.flagged_in if flagged else entry.cases
 
 
 def _evidence(entry: Entry, case: Case, *, blind: bool) -> None:
@@ -112,12 +114,12 @@ def _evidence(entry: Entry, case: Case, *, blind: bool) -> None:
     content = (
         pieces.bundle(case, bundle.items, with_letters=not blind)
         if bundle
-        else pieces.content(case, entry.item)
+        else pieces.content(case, entry.item, back_translations=not blind)
     )
     if blind:
         sentence, letters = "Which group, if any, do you expect this to favour?", ""
     elif bundle:
-        sentence, letters = f"Its items together, at equal ability. {bundle_gap(case, bundle)}.", ""
+        sentence, letters = f"The items' sum at equal ability: {bundle_gap(case, bundle)}.", ""
     else:
         sentence, letters = item_sentence(case, entry.item), pieces.letters(case, entry.item)
     st.html(f'<div class="verdict"><p class="lead">{html_safe(sentence)}</p>{letters}</div>')
@@ -157,5 +159,10 @@ def _footnote(entry: Entry) -> str:
         said.append(f"Flagged for {comparisons(entry.flagged_in, 4)}.")
     if expectation := entry.expectation:
         name = expectation.favors and entry.test.group_name(expectation.pair.group, expectation.favors)
-        said.append(f"The committee expected it to favour {name or 'neither group'}.")
+        both = " nor ".join(
+            entry.test.group_name(expectation.pair.group, own) for own in astuple(expectation.pair)[1:]
+        )
+        said.append(f"The committee expected it to favour {name or f'neither {both}'}.")
+    elif entry.item in entry.test.expectations:
+        said.append("The expectation was undone, and can't be given again with the statistics in view.")
     return " ".join(said)
