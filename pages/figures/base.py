@@ -39,16 +39,16 @@ def figure(
 
 
 def with_room_to_grow(drawn: go.Figure, names: Iterable[str]) -> go.Figure:
-    """For a figure whose text a style sheet enlarges, unknown to Plotly. `names` are in its legend."""
-    room = {
-        "xaxis.title.standoff": 18,
-        "yaxis.title.standoff": 18,
-        "margin.l": 80,
-        "margin.b": 70,
-        "margin.t": 40,
-    }
-    width = 1 if max(map(len, names)) > 14 else 0.48
-    drawn.plotly_relayout(room | {"legend.entrywidth": width, "legend.entrywidthmode": "fraction"})
+    """For a figure whose text a style sheet enlarges, unknown to Plotly. `names` are in its legend.
+
+    With fixed margins, Plotly also need not draw it a second time to fit them.
+    """
+    stacked = max(map(len, names)) > 14
+    margins = {"l": 80, "r": 10, "b": 70, "t": 64 if stacked else 40, "autoexpand": False}
+    changes = {f"{name}.title.standoff": 18 for name in ("xaxis", "yaxis")}
+    changes |= {f"{name}.automargin": False for name in ("xaxis", "yaxis")}
+    legend = {"legend.entrywidth": 1 if stacked else 0.48, "legend.entrywidthmode": "fraction"}
+    drawn.plotly_relayout({"margin": margins, **changes, **legend})
     return drawn
 
 
