@@ -53,8 +53,11 @@ class Wording(Formatter):
         def if_known(part: re.Match[str]) -> str:
             return part[1] if all(map(facts.get, _FACT.findall(part[1]))) else ""
 
-        message = _OPTIONAL.sub(if_known, messages(*self.files)[note.kind])
+        message = _OPTIONAL.sub(if_known, self.translated(messages(*self.files)[note.kind]))
         return self.vformat(message, (), facts).translate(DIRECTION_MARKS)
+
+    def translated(self, message: str) -> str:
+        return message
 
     def get_value(self, key: Any, args: Any, facts: Mapping[str, Any]) -> Any:
         return Choice(key[1:]) if key.startswith("@") else facts[key]
@@ -69,20 +72,20 @@ class Wording(Formatter):
         if spec == "sentences":
             return " ".join(map(self.words, fact))
         if isinstance(fact, list):
-            return ", ".join(map(str, fact)) if spec == "plain" else listing(fact, int(spec or 8))
+            return ", ".join(map(str, fact)) if spec == "plain" else self._listing(fact, int(spec or 8))
         return format(fact, spec)
+
+    def _listing(self, names: list[str], most: int) -> str:
+        """Names in quotes, cut short where they are many or long."""
+        short = (name if len(name) <= 60 else name[:59] + "…" for name in names[:most])
+        quoted = [self.words(Note("quoted", name=name)) for name in short]
+        return self.words(Note("names_and_more", names=", ".join(quoted), more=max(len(names) - most, 0)))
 
 
 @cache
 def messages(*files: Path) -> dict[str, str]:
     """Each kind's sentence. A later file's replaces an earlier one's."""
     return {kind: text for file in files for kind, text in tomllib.loads(file.read_text("utf-8")).items()}
-
-
-def listing(names: list[str], most: int) -> str:
-    """Names in quotes, cut short where they are many or long."""
-    quoted = ", ".join(f'"{name if len(name) <= 60 else name[:59] + "…"}"' for name in names[:most])
-    return f"{quoted} and {len(names) - most:,} more" if len(names) > most else quoted
 
 
 def keyword(choice: str, value: str) -> str:

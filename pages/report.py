@@ -1,22 +1,30 @@
 """What do we hand out, and what do we file?"""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import streamlit as st
 
 from pages.components import state, widgets
 from pages.components.meeting import sittings
-from pages.reports import decisions, minutes, packet
+from pages.language import speaking
+from pages.reports import blinding, decisions, minutes, packet
 from pages.review import meeting
 from pages.review.agenda import Entry, agenda
 from pages.review.content.delivery import has_content
-from pages.review.model import Sitting
+from pages.review.content.names import version_name
+from pages.review.model import Review, Sitting, Test
 from pages.text.numbers import moment
 from pages.text.plain import counted, file_name, listed
 
-st.title("Report", anchor=False)
-review = state.require_review()
+PARTS = {"text": "question", "back_translation": "back-translation", "area": "content area"}
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.title("Report", anchor=False)
+    if state.review():
+        st.caption("Language of the packet and the minutes", width="content")
+        widgets.language_switcher()
+review, language = state.require_review(), state.place().language
 item_text = not st.toggle(
     "Leave out the secret item text",
     key="leave out item text",
@@ -32,21 +40,25 @@ def named(entry: Entry) -> str:
 def download(
     label: str, build: Callable[..., str], *, primary: bool = False, of: Sitting | None = None
 ) -> None:
-    name = file_name(
-        review.title, of.name if of else "", label, "" if item_text else "without item text", suffix=".html"
-    )
-    data = state.at_click(partial(build, item_text=item_text))
+    left_out = "" if item_text else "without item text"
+    name = file_name(review.title, of.name if of else "", label, left_out, language, suffix=".html")
+
+    def in_language(latest: Review) -> str:
+        with speaking(language):
+            return build(latest, item_text=item_text)
+
+    data = state.at_click(in_language)
     widgets.download(label, data, name, mime="text/html", type="primary" if primary else "secondary")
 
 
 def the_packet() -> None:
     st.subheader("Before the meeting", anchor=False)
     sitting = sittings.switcher(review)
-    entries = packet.to_discuss(review, sitting)
+    entries = blinding.to_discuss(review, sitting)
     if entries:
         widgets.say(
-            f"{counted(len(entries), 'item')} to read: each starting a new page, "
-            "with curves and room for comments."
+            f"{counted(len(entries), 'item')} to read and rate, in a browser or on paper. "
+            "Load the files that reviewers send back on the Meeting page."
         )
     else:
         widgets.say("No item is on the agenda, so the packet is one page of results.")
@@ -54,16 +66,26 @@ def the_packet() -> None:
         widgets.say(f"There is no content for {listed(bare, 6)}. Load it on the Data page.", "caution")
     download("Packet", partial(packet.packet, sitting=sitting), primary=True, of=sitting)
 
-    mixed_in = len(packet.with_others_mixed_in(review, sitting)) - len(entries)
+    blind = list(blinding.blinded(review, sitting))
+    mixed_in = sum(each.mixed_in for each in blind)
     widgets.say(
         "The blind version asks for reviewers' own views first. It has no statistics, keeps test order, "
         f"and mixes in {counted(mixed_in, 'unflagged item')}."
     )
-    if item_text and packet.content_gives_away(review, sitting):
-        widgets.say(
-            "Readers could tell the agenda's items by which have content. Load it for all items.", "caution"
-        )
+    for each in blind:
+        if held := [
+            _held_back(each.test, *lack)
+            for lack in each.held_back.items()
+            if item_text or lack[0] == blinding.AREA
+        ]:
+            said = f"Held back, since only some items in the blind packet have it: {'; '.join(held)}."
+            widgets.say(review.qualified(each.test, said), "caution" if each.incomplete else "aside")
     download("Blind packet", partial(packet.blind_packet, sitting=sitting), of=sitting)
+
+
+def _held_back(test: Test, part: blinding.Part, lacking: Sequence[str]) -> str:
+    name = " ".join([version_name(test, part[0]), PARTS.get(part[1], part[1])]).strip()
+    return f"{name} (none for {listed(lacking, 3)})"
 
 
 def the_minutes() -> None:
@@ -139,7 +161,7 @@ for column, fill in zip(st.columns(2, border=True), (the_packet, the_minutes), s
     with column:
         fill()
 widgets.say(
-    "Each report is one HTML file that works offline and holds no examinee's row. "
+    "Each report is one HTML file that works offline and gives no examinee's answers away. "
     "For paper or PDF, open it in a browser and print it on A4 or Letter.",
     "aside",
 )

@@ -15,9 +15,7 @@ from difcore.simulation.model import LARGE, MODERATE, D, Design
 from difcore.simulation.outcome import Calls
 from difcore.simulation.study import Progress, simulate
 from difcore.stats.analysis import Comparison
-from difcore.stats.arrays import Bools, Floats
-from difcore.stats.bundles import items_seen
-from difcore.stats.counts import Counts
+from difcore.stats.arrays import Bools
 
 # The size needed is given as the range over which the power lies in this one, around four in five.
 WANTED_POWER = (0.72, 0.88)
@@ -25,7 +23,6 @@ ITEMS = (5, 200)  # for each examinee
 ITEMS_PER_RUN = 640  # test length × replications
 # Flags hang on effect sizes well before so many see an item, so more examinees would only cost time.
 MAX_SMALLER, MAX_LARGER = 4000, 12_000
-ROUTED = 0.25  # booklets whose shared items differ so in proportion correct were given by ability
 LADDER = (100, 300, 1000, MAX_SMALLER)
 
 
@@ -59,17 +56,17 @@ def trust_of(comparison: Comparison, progress: Progress | None = None) -> Trust 
 
 
 def _why_not(comparison: Comparison) -> Note | None:
-    counts, model, settings = comparison.counts, comparison.model, comparison.settings
+    layout, model, settings = comparison.layout, comparison.model, comparison.settings
     analyzed = _analyzed(comparison)
-    if counts.outside or not analyzed.any() or model is None:
+    if layout.outside or not analyzed.any() or model is None:
         return Note(
             "untrusted_outside"
-            if counts.outside
+            if layout.outside
             else "untrusted_unfitted"
             if analyzed.any()
             else "untrusted_empty"
         )
-    length = items_seen(counts, np.flatnonzero(analyzed).tolist())
+    length = layout.items_seen(np.flatnonzero(analyzed).tolist())
     smaller, larger = sorted(comparison.run.sizes)
     reasons = {
         "untrusted_length": not ITEMS[0] <= length <= ITEMS[1],
@@ -90,17 +87,18 @@ def _analyzed(comparison: Comparison) -> Bools:
 
 def design_of(comparison: Comparison) -> Design:
     """The comparison's test without its DIF, in units of the groups' mean SD of ability."""
-    counts, model, analyzed = comparison.counts, comparison.model, _analyzed(comparison)
+    layout, model, analyzed = comparison.layout, comparison.model, _analyzed(comparison)
     assert model is not None
     abilities = model.abilities(np.linspace(0.001, 0.999, 500))
     unit = model.spreads.mean()
     slope, guessing, intercepts, points = (part[analyzed] for part in astuple(model.items))
     cuts = np.where(points > 0, -intercepts / (slope[:, None] * unit), np.inf)
 
-    booklets, sizes, means = _booklets(counts, analyzed)
+    used = layout.booklets[:, analyzed].any(axis=1)
+    booklets, sizes = layout.booklets[used][:, analyzed], layout.sizes[used]
     # Lognormal weights with this SD have the same effective size.
     weight_sds = np.sqrt(
-        np.log(counts.seen[analyzed].sum(axis=0) / counts.effective[analyzed].sum(axis=0))
+        np.log(layout.seen[analyzed].sum(axis=0) / layout.effective[analyzed].sum(axis=0))
     ).round(2)
     return Design(
         *(slope * unit / D, cuts[:, 0], guessing, np.zeros(len(slope)), comparison.run.sizes),
@@ -108,27 +106,16 @@ def design_of(comparison: Comparison) -> Design:
         abilities=abilities / unit,
         booklets=None if booklets.all() else booklets,
         shares=sizes / sizes.sum(),
-        routed=bool(np.ptp(means[sizes >= sizes.max() / 10]) > ROUTED),
+        routed=layout.routed,
         weight_sds=(float(weight_sds[0]), float(weight_sds[1])),
     )
-
-
-def _booklets(counts: Counts, analyzed: Bools) -> tuple[Bools, Floats, Floats]:
-    """Each form's items [form, item], its size, and its mean on the items that all share, lowest first."""
-    forms, totals = counts.forms[analyzed], counts.by_form[0, analyzed].summed(1)
-    places = forms == np.unique(forms[forms >= 0])[:, None, None]  # [form, item, slot]
-    booklets = places.any(axis=2)
-    common = booklets.all(axis=0) / counts.ranges[analyzed]
-    means = (places * totals.mean).sum(axis=2) @ common / max(np.count_nonzero(common), 1)
-    order = np.argsort(means, kind="stable")
-    return booklets[order], (places * totals.people).max(axis=(1, 2))[order], means[order]
 
 
 def _check(comparison: Comparison, progress: Progress) -> Trust:
     settings, real, analyzed = comparison.settings, design_of(comparison), _analyzed(comparison)
     assert comparison.model is not None
     eligible, replications = comparison.eligible[analyzed], min(max(ITEMS_PER_RUN // len(real.a), 5), 30)
-    spread = len(real.a) / items_seen(comparison.counts, np.flatnonzero(analyzed).tolist())  # over booklets
+    spread = len(real.a) / comparison.layout.items_seen(np.flatnonzero(analyzed).tolist())  # over booklets
     smaller, larger = (max(round(most * spread), settings.min_group) for most in (MAX_SMALLER, MAX_LARGER))
     reference, focal = (min(round(size * min(1, smaller / min(real.sizes))), larger) for size in real.sizes)
     design = replace(real, sizes=(reference, focal))

@@ -1,4 +1,4 @@
-"""How far the three methods agree, as Zheng, Gierl and Cui define it.
+"""How far the three methods agree, as Zheng, Gierl and Cui define it; and how far raters do.
 
 The functions take arrays of any shape by method, so they also pool simulated replications.
 """
@@ -121,3 +121,27 @@ def mean_and_sd(rows: Sequence[Sequence[float]]) -> list[tuple[str, list[float]]
     """Two more rows, which sum up each column without its NaNs; none for a single row."""
     table = pd.DataFrame(rows, dtype=float)
     return [("Mean", table.mean().tolist()), ("SD", table.std().tolist())] if len(rows) > 1 else []
+
+
+@dataclass(frozen=True)
+class RaterAgreement:
+    """Fleiss' kappa over `items` items with `raters` ratings each; NaN if all ratings are the same."""
+
+    kappa: float
+    items: int
+    raters: int
+
+
+def rater_agreement(votes: Ints) -> RaterAgreement | None:
+    """`votes[item, category]`. Kappa needs as many raters for each item, so the number that covers the most
+    ratings is taken. It needs two items with two raters."""
+    from statsmodels.stats.inter_rater import fleiss_kappa
+
+    sizes, items = np.unique(votes.sum(axis=1), return_counts=True)
+    covered = sizes * items * (sizes > 1) * (items > 1)
+    if not covered.any():
+        return None
+    raters = int(sizes[covered == covered.max()].max())
+    table = votes[votes.sum(axis=1) == raters]
+    varies = np.count_nonzero(table.sum(axis=0)) > 1
+    return RaterAgreement(float(fleiss_kappa(table)) if varies else np.nan, len(table), raters)

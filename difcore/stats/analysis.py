@@ -17,6 +17,7 @@ from difcore.stats.arrays import Bools
 from difcore.stats.bundles import Bundle, assess_bundle
 from difcore.stats.cautions import cautions
 from difcore.stats.counts import Counts
+from difcore.stats.layout import Layout
 from difcore.stats.matching import sample_of
 from difcore.stats.plan import Pair, Plan
 from difcore.stats.purification import purify
@@ -46,17 +47,29 @@ class Run:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """One reference group against one focal group. `table` has a row per item, in the file's order."""
+    """One reference group against one focal group. `table` has a row per item, in the file's order.
+
+    What is handed out has no `counts`, and keeps only their layout.
+    """
 
     pair: Pair
     settings: Settings
     table: pd.DataFrame = field(repr=False)
     item_notes: Mapping[str, tuple[Note, ...]] = field(repr=False)
-    counts: Counts = field(repr=False)
+    counts: Counts | None = field(repr=False)
     run: Run
     not_in_anchor: tuple[str, ...]
     bundles: tuple[Bundle, ...]
     model: AbilityModel | None = field(repr=False)
+    kept_layout: Layout | None = field(default=None, repr=False)
+
+    @cached_property
+    def layout(self) -> Layout:
+        if self.counts is None:
+            assert self.kept_layout
+            return self.kept_layout
+        found = cautions(self.counts, self.eligible, self.settings, checked=self.checked)
+        return Layout.of(self.counts, found)
 
     @property
     def eligible(self) -> Bools:
@@ -93,9 +106,9 @@ class Comparison:
     def notes(self) -> tuple[Note, ...]:
         """What a reader of the results must know. To be worded with the names `reference` and `focal`."""
         run, settings = self.run, self.settings
-        notes = list(cautions(self.counts, self.eligible, settings, checked=self.checked))
+        notes = list(self.layout.cautions)
         analyzed = (self.table["verdict"] != "not analyzed").any()
-        if settings.uses_model and analyzed and not (self.model or self.counts.outside):
+        if settings.uses_model and analyzed and not (self.model or self.layout.outside):
             notes.append(Note("model_failed", purified=settings.purify == "model"))
         if any(run.not_reached):
             notes.append(Note("not_reached", n_reference=run.not_reached[0], n_focal=run.not_reached[1]))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from difcore.settings import Settings
-from difcore.stats.arrays import Z_95, Bools, chi_square_p, divide
+from difcore.stats.arrays import Z_95, Bools, chi_square_p
 from difcore.stats.counts import Counts, Moments
 from difcore.stats.sample import Sample
 from difcore.stats.sibtest import anchor_by_form, beta_uni, coefficient_alpha
@@ -52,13 +52,6 @@ def assess_bundle(
     return Bundle(
         name, tuple(item for item in sample.items if item in items), size, error, low, high, p, levels
     )
-
-
-def items_seen(counts: Counts, items: list[int]) -> float:
-    """How many of these items an examinee who saw any of them saw, on average."""
-    forms, people = counts.forms[items], counts.by_form.people[0, items].sum(axis=1)
-    _, first = np.unique(forms, return_index=True)
-    return float(divide(people.sum(), people.ravel()[first].sum(), len(items)))
 
 
 def _count(sample: Sample, bundle: Bools, anchor: Bools) -> Moments:

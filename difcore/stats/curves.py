@@ -15,6 +15,7 @@ class Curves:
     """Bands of score levels. `score`, `first` and `last` are [band], the rest [group, band].
 
     `mean` is NaN where a group has nobody, and `low` and `high` bound its 95% interval.
+    In curves that are `sketched`, `people` are lower bounds, and the outer bands have no end.
     """
 
     score: Floats
@@ -24,6 +25,7 @@ class Curves:
     mean: Floats
     low: Floats
     high: Floats
+    sketched: bool = False
 
     @property
     def thin(self) -> Bools:
@@ -37,10 +39,6 @@ class Curves:
         return gap, gap - down, gap + up
 
 
-def item_curves(counts: Counts, item: int, width: int = 1) -> Curves:
-    return banded(counts.of_items([item]).moments[0, 0], counts.score, width, binary=counts.ranges[item] == 1)
-
-
 def band_width(counts: Counts, bands: int) -> int:
     """The narrowest width that gives at most this many bands."""
     return int(np.ptp(counts.occupied)) // bands + 1 if len(counts.occupied) else 1
@@ -52,8 +50,6 @@ def banded(strata: Moments, score: Floats, width: int, *, binary: bool) -> Curve
     Within a band both groups are averaged with the focal group's weights, as std_p_dif is. Plain
     pooling would let a gap in ability show as a gap on the item.
     """
-    from statsmodels.stats.proportion import proportion_confint
-
     level_size = strata.people.sum(axis=(0, 1))
     levels = np.flatnonzero(level_size)
     bands, band = np.unique((levels - levels[:1]) // width, return_inverse=True)
@@ -69,13 +65,20 @@ def banded(strata: Moments, score: Floats, width: int, *, binary: bool) -> Curve
     weight = np.where(matched, shared * strata.weight[FOCAL], strata.weight)
     mean = divide(pool(weight * strata.mean), pool(weight), np.nan)
     effective = divide(pool(weight) ** 2, pool(divide(weight**2, strata.weight)), np.nan)
-    if binary:
-        low, high = proportion_confint(np.clip(mean, 0, 1) * effective, effective, method="wilson")
-    else:  # a thin level's own spread says too little, so all use the spread within strata
-        freedom = np.maximum(strata.people - 1, 0)
-        margin = Z_95 * np.sqrt(divide((freedom * strata.sample_variance).sum(), freedom.sum()) / effective)
-        low, high = mean - margin, mean + margin
+    low, high = interval(strata, mean, effective, binary=binary)
     first = score[levels[np.searchsorted(band, np.arange(len(bands)))]]
     last = score[levels[np.searchsorted(band, np.arange(len(bands)), side="right") - 1]]
     centre = divide((level_size * score) @ member, level_size @ member)
     return Curves(centre, first, last, pool(strata.people * (weight > 0)), mean, low, high)
+
+
+def interval(strata: Moments, mean: Floats, size: Floats, *, binary: bool) -> tuple[Floats, Floats]:
+    """The 95% interval of means of `size` examinees from these strata: Wilson's, for proportions."""
+    from statsmodels.stats.proportion import proportion_confint
+
+    if binary:
+        low, high = proportion_confint(np.clip(mean, 0, 1) * size, size, method="wilson")
+        return low, high
+    freedom = np.maximum(strata.people - 1, 0)  # a thin level's own spread says too little, so all are pooled
+    margin = Z_95 * np.sqrt(divide((freedom * strata.sample_variance).sum(), freedom.sum()) / size)
+    return mean - margin, mean + margin

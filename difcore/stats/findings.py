@@ -1,14 +1,15 @@
-"""Everything that the dashboard shows of one comparison. It holds no examinee's row."""
+"""Everything that the dashboard shows of one comparison, and the part of it that may be handed out."""
 
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Self
 
 import numpy as np
 
 from difcore.responses import Responses
 from difcore.settings import Settings
 from difcore.stats.analysis import Comparison, compare, for_each_pair
-from difcore.stats.answers import count_options, count_totals, omit_rates
+from difcore.stats.answers import count_options, count_totals, difficulty_and_discrimination, omit_rates
 from difcore.stats.arrays import Floats, divide
 from difcore.stats.bundles import Bundle, assess_bundle
 from difcore.stats.counts import Counts, Moments
@@ -18,6 +19,7 @@ from difcore.stats.purification import fit_models
 from difcore.stats.removal import Remainder
 from difcore.stats.sample import Sample
 from difcore.stats.sibtest import anchor_by_form, coefficient_alpha
+from difcore.stats.sketch import Sketches, Subject, in_steps, sketch
 from difcore.version import __version__
 
 
@@ -28,7 +30,7 @@ class Totals:
     `reliability` is coefficient alpha, averaged over the forms.
     """
 
-    shares: Floats
+    shares: Floats | None
     mean: Floats
     sd: Floats
     reliability: Floats
@@ -47,7 +49,9 @@ class Options:
 class Findings:
     """`net_effect` takes the flagged items as one bundle. `omit_rates` is [item, group].
 
-    `version` is that of the program that made them. `remainders` are filled in before the rows are dropped.
+    `version` is that of the program that made them. The last three fields stand in for the rows and the
+    count tables, where those were dropped: `kept_figures` is [item, difficulty or discrimination, group].
+    A curve is in bands of `width` score levels; with no width, or no count table, it is a sketch.
     """
 
     comparison: Comparison
@@ -57,24 +61,95 @@ class Findings:
     net_effect: Bundle | None
     version: str = __version__
     remainders: tuple[Remainder, ...] = ()
+    sketches: Sketches | None = None
+    kept_figures: Floats | None = None
 
-    def wrong_options(self, item: int, width: int, most: int = 6) -> dict[str, Curves]:
+    def difficulty_and_discrimination(self, item: str) -> Floats:
+        position, counts = self.comparison.positions[item], self.comparison.counts
+        if counts:
+            return np.array(difficulty_and_discrimination(counts, position))
+        assert self.kept_figures is not None
+        return np.asarray(self.kept_figures[position])
+
+    def curves(self, item: str, width: int | None = None) -> Curves:
+        if (counts := self.comparison.counts) is None:
+            kept = self._kept(("item", item, ""))
+            assert kept
+            return kept
+        position = self.comparison.positions[item]
+        points = int(counts.ranges[position])
+        strata = counts.of_items([position]).moments[0, 0]
+        return _drawn(strata, counts.score, width, points, binary=points == 1)
+
+    def bundle_curves(self, bundle: Bundle, width: int | None = None) -> Curves | None:
+        """The bundle's summed score, along the matching score without it. Format 1 did not keep that."""
+        if (counts := self.comparison.counts) is None or bundle.levels is None:
+            return self._kept(("bundle", bundle.name, ""))
+        steps = np.arange(bundle.levels.people.shape[-1], dtype=float)
+        score = np.interp(steps, np.arange(len(counts.score)), counts.score) if counts.outside else steps
+        points = max((counts.ranges[self.comparison.positions[item]] for item in bundle.items), default=1)
+        return _drawn(bundle.levels, score, width and width * counts.band, int(points), binary=False)
+
+    def wrong_options(self, item: str, width: int | None = None, most: int = 6) -> dict[str, Curves]:
         """The share of each group that chose each wrong option, the most popular options first."""
-        if self.options is None:
-            return {}
-        counts, names = self.comparison.counts, self.options.names[item]
-        everyone = counts.of_items([item]).moments[0, 0].summed(1)[:, None]
-        chosen = self.options.weight[item, : len(names), :, None]
+        if (counts := self.comparison.counts) is None or self.options is None:
+            subjects = self.sketches.subjects if self.sketches else ()
+            return {
+                own[2]: kept for own in subjects if own[:2] == ("option", item) and (kept := self._kept(own))
+            }
+        position = self.comparison.positions[item]
+        names, everyone = (
+            self.options.names[position],
+            counts.of_items([position]).moments[0, 0].summed(1)[:, None],
+        )
+        chosen = self.options.weight[position, : len(names), :, None]
         wrong = [
             option
             for option in np.argsort(-chosen.sum(axis=(1, 2, 3)), kind="stable")
-            if names[option] not in self.options.keys[item] and chosen[option].any()
+            if names[option] not in self.options.keys[position] and chosen[option].any()
         ]
         curves = {}
         for option in wrong[:most]:
             choosing = replace(everyone, total=chosen[option], squares=chosen[option])
-            curves[names[option]] = banded(choosing, counts.score, width, binary=True)
+            curves[names[option]] = _drawn(choosing, counts.score, width, 1, binary=True)
         return curves
+
+    def results_only(self) -> Self:
+        """Without any count table, curve or figure of single items' answers."""
+        whole = self.comparison
+        bundles = tuple(replace(bundle, levels=None) for bundle in whole.bundles)
+        return replace(
+            self,
+            comparison=replace(whole, counts=None, kept_layout=whole.layout, bundles=bundles),
+            totals=replace(self.totals, shares=None),
+            options=None,
+            net_effect=self.net_effect and replace(self.net_effect, levels=None),
+            sketches=None,
+            kept_figures=None,
+        )
+
+    def to_hand_out(self) -> Self:
+        """The results, with every curve as a sketch and each item's figures rounded likewise."""
+        items = self.comparison.positions
+        curves: dict[Subject, Curves] = {("item", item, ""): self.curves(item) for item in items}
+        for item in items:
+            curves |= {("option", item, name): own for name, own in self.wrong_options(item).items()}
+        for bundle in self.comparison.bundles:
+            if own := self.bundle_curves(bundle):
+                curves["bundle", bundle.name, ""] = own
+        figures = np.array([self.difficulty_and_discrimination(item) for item in items])
+        layout = self.comparison.layout
+        figures[:, 0] = in_steps(figures[:, 0], layout.effective, layout.ranges[:, None])
+        return replace(self.results_only(), sketches=Sketches.of(curves), kept_figures=figures.round(2))
+
+    def _kept(self, subject: Subject) -> Curves | None:
+        return self.sketches.get(subject) if self.sketches else None
+
+
+def _drawn(strata: Moments, score: Floats, width: int | None, points: int, *, binary: bool) -> Curves:
+    return (
+        banded(strata, score, width, binary=binary) if width else sketch(strata, score, points, binary=binary)
+    )
 
 
 def findings_of(responses: Responses, plan: Plan, settings: Settings) -> tuple[Findings, ...]:
@@ -86,6 +161,7 @@ def _findings(responses: Responses, plan: Plan, settings: Settings, sample: Samp
     if not settings.uses_model:  # the trust check needs it all the same
         comparison = replace(comparison, model=fit_models(sample, comparison.eligible, settings)[0])
     counts, flagged, choices = comparison.counts, comparison.flagged, responses.choices
+    assert counts
     return Findings(
         comparison,
         _totals(sample, counts),

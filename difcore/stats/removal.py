@@ -55,7 +55,7 @@ def why_no_total(comparison: Comparison) -> Note | None:
 
 
 def _shares_seen(comparison: Comparison) -> Floats:
-    return divide(comparison.counts.seen, np.array(comparison.run.sizes))
+    return divide(comparison.layout.seen, np.array(comparison.run.sizes))
 
 
 class TotalScores:
@@ -98,3 +98,11 @@ class TotalScores:
         cut = np.nan if cut_score is None or not length else cut_score * maximum / self.highest
         reference, focal = (np.nan,) * 2 if np.isnan(cut) else ((score >= cut - 1e-9) @ shares).tolist()
         return Remainder(tuple(sorted(items)), maximum, float(gap), float(alpha), cut, (reference, focal))
+
+    def at_stake(self, left: Remainder) -> int:
+        """The fewest examinees of a group whose passing depends on their answers to the items taken out."""
+        above, points = self.total + self.lowest.sum() - left.cut + 1e-9, np.isin(self.names, left.without)
+        above -= self.lowest[points].sum()
+        return int(
+            np.bincount(self.group[(above >= 0) & (above < self.ranges[points].sum())], minlength=2).min()
+        )

@@ -6,6 +6,7 @@ import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from pages.components import state
+from pages.language import _, speaking
 from pages.text.plain import markdown_safe
 
 HERE = Path(__file__).parent
@@ -20,9 +21,12 @@ def run(page: StreamlitPage) -> None:
         st.button("Reconnect")
     state.refresh(page.title)
     if unsaved := state.unsaved():
-        with st.container(key="unsaved", horizontal=True, vertical_alignment="center", wrap=False):
+        with (
+            st.container(key="unsaved", horizontal=True, vertical_alignment="center", wrap=False),
+            speaking(state.language()),
+        ):
             st.error(markdown_safe(unsaved))
-            st.button("Dismiss", on_click=state.dismiss_unsaved)
+            st.button(_("Dismiss"), on_click=state.dismiss_unsaved)
     with state.problems_shown():
         page.run()
     if state.unsaved() != unsaved:

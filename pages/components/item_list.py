@@ -9,6 +9,7 @@ import pandas as pd
 from difcore.methods import CLASSED, MODEL_COLUMNS, NONUNIFORM
 from difcore.stats.results import Row
 from pages.components.place import Place, short_id
+from pages.language import _
 from pages.review.agenda import highest_class
 from pages.review.cases import Case
 from pages.text.plain import told_apart
@@ -25,7 +26,7 @@ STATISTICS = {
 }
 
 
-def filters(case: Case) -> dict[str, tuple[str, dict[str, str]]]:
+def filters(case: Case) -> dict[str, tuple[str, Mapping[str, str]]]:
     """The label and the options of each filter, by its field of `Place`."""
     return {
         "verdicts": ("Verdict", VERDICT_WORDS),
@@ -39,7 +40,7 @@ def chosen(case: Case, place: Place) -> dict[str, list[str]]:
     """Each filter's values, without any that this case does not offer."""
     return {
         name: [value for value in getattr(place, name) if value in options]
-        for name, (_, options) in filters(case).items()
+        for name, (label, options) in filters(case).items()
     }
 
 
@@ -62,7 +63,11 @@ def listed_items(case: Case, place: Place) -> list[str]:
 
 def order_in_words(case: Case, items: Sequence[str], place: Place) -> str:
     title = place.sort.removeprefix("-")
-    return f"by {title}" if title and title in table_of(case, items, full=True) else "worst first"
+    return (
+        _("by {column}", column=title)
+        if title and title in table_of(case, items, full=True)
+        else _("worst first")
+    )
 
 
 def table_of(case: Case, items: Sequence[str], *, full: bool) -> pd.DataFrame:
@@ -72,7 +77,7 @@ def table_of(case: Case, items: Sequence[str], *, full: bool) -> pd.DataFrame:
     if table.empty:
         return table
     silent = [name for name in ("Note", NONUNIFORM.short) if not table[name].any()]
-    if not full and (comparison.counts.seen == comparison.counts.seen[0]).all():
+    if not full and (comparison.layout.seen == comparison.layout.seen[0]).all():
         silent.append("Seen by")
     table = table.drop(columns=silent)
     if not full:

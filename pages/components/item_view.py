@@ -1,5 +1,6 @@
 """The parts of the Item page."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,20 +12,21 @@ from streamlit.delta_generator import DeltaGenerator
 
 from difcore.methods import LR
 from difcore.notes import Note
-from difcore.stats.answers import difficulty_and_discrimination
-from difcore.stats.curves import band_width, item_curves
+from difcore.stats.counts import Counts
+from difcore.stats.curves import band_width
 from difcore.stats.removal import highest_total
 from pages.components import state, widgets
 from pages.components.item_list import UNFILTERED, listed_items, order_in_words
 from pages.components.place import short_id
 from pages.figures import curves
+from pages.language import N_, _
 from pages.reports import html
 from pages.review.cases import Case
 from pages.review.errors import ReviewError
 from pages.review.model import Test
 from pages.text import removal
-from pages.text.numbers import decimal, percent
-from pages.text.plain import markdown_safe, told_apart
+from pages.text.numbers import decimal, percent, whole
+from pages.text.plain import labelled, markdown_safe, told_apart
 from pages.text.reasons import disagreement, reasons
 from pages.text.wording import (
     CLASS_WORDS,
@@ -36,9 +38,14 @@ from pages.text.wording import (
     verdict_words,
 )
 
-BANDS = {"Fine": 60, "Wider": 16, "Widest": 7}  # the most points on a curve
+BANDS = {N_("Fine"): 60, N_("Wider"): 16, N_("Widest"): 7}  # the most points on a curve
 GRID, GRID_PAGE = "grid", 12
-KEPT: dict[str, Any] = {"persist_state": "session", "label_visibility": "collapsed"}
+UNPURIFIED = {  # by whether it is flagged without purification, and with it
+    (True, True): N_("With every item in the matching score it would be flagged too."),
+    (True, False): N_("With every item in the matching score it would be flagged."),
+    (False, True): N_("With every item in the matching score it would not be flagged."),
+    (False, False): N_("With every item in the matching score it would not be flagged either."),
+}
 
 
 def navigator(case: Case, item: str) -> None:
@@ -52,7 +59,7 @@ def navigator(case: Case, item: str) -> None:
         state.move(item=short_id(name), view="")
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        for label, step, icon in (("Previous", -1, "chevron_left"), ("Next", 1, "chevron_right")):
+        for label, step, icon in ((_("Previous"), -1, "chevron_left"), (_("Next"), 1, "chevron_right")):
             there = min(max(here + step, 0), len(order) - 1)
             st.button(
                 label, on_click=move, args=[order[there]], disabled=there == here, icon=f":material/{icon}:"
@@ -61,88 +68,102 @@ def navigator(case: Case, item: str) -> None:
             name: f"{short} · {verdict_words(rows[name])}" for name, short in told_apart(every, 26).items()
         }
         widgets.bound(
-            st.selectbox, "Item", item, move, options=names, label_visibility="collapsed", width=320
+            st.selectbox, _("Item"), item, move, options=names, label_visibility="collapsed", width=320
         )
-        filtered = " that pass the filters" if len(order) < len(every) else ""
-        st.caption(f"{here + 1} of {len(order)}{filtered}, {order_in_words(case, order, place)}")
+        where = (
+            N_("{count} of {total} that pass the filters")
+            if len(order) < len(every)
+            else N_("{count} of {total}")
+        )
+        st.caption(f"{_(where, count=here + 1, total=len(order))}, {order_in_words(case, order, place)}")
         if len(passing) < len(every):
-            st.button("Clear the filters", on_click=partial(state.move, **UNFILTERED), type="tertiary")
-        views = {"one": "One item", GRID: "All flagged"}
+            st.button(_("Clear the filters"), on_click=partial(state.move, **UNFILTERED), type="tertiary")
+        views = {"one": _("One item"), GRID: _("All flagged")}
         look: dict[str, Any] = {"label_visibility": "collapsed", "required": True}
         shown = GRID if place.view == GRID else "one"
         widgets.bound(
-            st.segmented_control, "View", shown, lambda view: state.move(view=view), options=views, **look
+            st.segmented_control, _("Show"), shown, lambda view: state.move(view=view), options=views, **look
         )
 
 
-def curves_with_options(case: Case, item: str, beside: DeltaGenerator) -> int:
-    """Shows the curves, and returns the chosen width of the score bands."""
+def curves_with_options(case: Case, item: str, beside: DeltaGenerator) -> int | None:
+    """Shows the curves, and returns the chosen width of the score bands, if there is a choice."""
     counts, place = case.comparison.counts, st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
-        extras = ["Fitted curves", "Difference", "Counts"]
+        extras = [N_("Fitted curves"), N_("Difference"), N_("Counts")] if counts else ["Difference"]
         if (model := case.comparison.model) and not np.isnan(model.gap[case.comparison.positions[item]]):
-            extras.append("Ability model")
-        shown = st.pills("Also show", extras, selection_mode="multi", key="curve extras", **KEPT)
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False, width="content"):
-            st.caption("Score bands", width="content")
-            bands = st.segmented_control(
-                "Score bands", list(BANDS), default="Fine", required=True, key="bands", **KEPT
-            )
-    width = band_width(counts, BANDS[bands])
-    if bands != "Fine":  # on a short test too, wider means wider
-        width = max(width, list(BANDS).index(bands) + 1)
+            extras.append(N_("Ability model"))
+        shown = st.pills(_("Also show"), extras, selection_mode="multi", **_kept("curve extras", extras))
+        width = _band_width(counts) if counts else None
     with place:
         widgets.show(
             curves.curves(case, item, width=width, fitted="Fitted curves" in shown, height=370), "curves"
         )
-    st.caption(curves.HOW_TO_READ)
+    st.caption(curves.how_to_read(sketched=counts is None))
     if "Ability model" in shown:
         with beside:
             widgets.show(curves.model_curves(case, item), "model curves")
             st.caption(
-                "Examinees of the same ability, as the model sees them. Where its two curves lie "
-                "together, the item works alike. Each is solid where most of its group are."
+                _(
+                    "Examinees of the same ability, as the model sees them. Where its two curves lie "
+                    "together, the item works alike. Each is solid where most of its group are."
+                )
             )
     if "Fitted curves" in shown and not case.comparison.rows[item][f"{LR.name}_class"]:
-        st.caption("Logistic regression gives this item no letter, so its fitted curves may be missing.")
+        st.caption(_("Logistic regression gives this item no letter, so its fitted curves may be missing."))
     if "Difference" in shown:
         widgets.show(curves.difference(case, item, width=width), "difference")
-    if "Counts" in shown:
+    if "Counts" in shown and width:
         _counts(case, item, width)
     return width
 
 
+def _band_width(counts: Counts) -> int:
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, width="content"):
+        st.caption(_("Score bands"), width="content")
+        names = list(BANDS)
+        bands = st.segmented_control(
+            _("Score bands"), names, default="Fine", required=True, **_kept("bands", names)
+        )
+    return max(
+        band_width(counts, BANDS[bands]), names.index(bands) + 1
+    )  # on a short test too, wider is wider
+
+
+def _kept(name: str, options: Sequence[str]) -> dict[str, Any]:
+    """For a choice that outlasts the item and the page. A browser knows it by its labels."""
+    labels = {option: _(option) for option in options}
+    look = {"persist_state": "session", "label_visibility": "collapsed"}
+    return {"key": name + state.language(), "format_func": labels.get, **look}
+
+
 def facts(case: Case, item: str) -> None:
     comparison, position = case.comparison, case.comparison.positions[item]
-    row, counts = comparison.rows[item], comparison.counts
-    means, correlations = difficulty_and_discrimination(counts, position)
-    binary = counts.ranges[position] == 1
+    row, layout = comparison.rows[item], comparison.layout
+    means, correlations = case.findings.difficulty_and_discrimination(item)
+    binary = layout.ranges[position] == 1
     table = {
         "": list(case.names),
-        "Examinees": [f"{size:,}" for size in counts.seen[position]],
-        "Correct" if binary else "Mean score": [
-            percent(own) if binary else decimal(own + counts.lowest[position]) for own in means
+        _("Examinees"): list(map(whole, layout.seen[position])),
+        _("Correct") if binary else _("Mean score"): [
+            percent(own) if binary else decimal(own + layout.lowest[position]) for own in means
         ],
-        "Discrimination": [decimal(own) for own in correlations],
-        "Left it blank": [percent(rate, 1) for rate in case.findings.omit_rates[position]],
+        _("Discrimination"): [decimal(own) for own in correlations],
+        _("Left it blank"): [percent(rate, 1) for rate in case.findings.omit_rates[position]],
     }
     widgets.table(pd.DataFrame(table))
-    said = [f"Content area: {about.area}."] if (about := case.test.content.get(item)) and about.area else []
-    if (
-        comparison.settings.purify != "none"
-        and not comparison.counts.outside
-        and row["verdict"] != "not analyzed"
-    ):
-        then, now = row["flagged_unpurified"], row["verdict"] == "flagged"
-        flagged = (
-            ("flagged too" if now else "flagged") if then else "not flagged" if now else "not flagged either"
+    about = case.test.content.get(item)
+    said = [f"{labelled(_('Content area'), about.area)}."] if about and about.area else []
+    if comparison.settings.purify != "none" and not layout.outside and row["verdict"] != "not analyzed":
+        said.append(_(UNPURIFIED[row["flagged_unpurified"], row["verdict"] == "flagged"]))
+        said.append(
+            _("It is part of the other items' matching score.")
+            if row["in_matching_score"]
+            else _("It is left out of the other items' matching score.")
         )
-        said.append(f"With every item in the matching score it would be {flagged}.")
-        role = "part of" if row["in_matching_score"] else "left out of"
-        said.append(f"It is {role} the other items' matching score.")
     said += [
         model_sentence(case, item),
-        "Discrimination is its correlation with the rest of the matching score.",
+        _("Discrimination is its correlation with the rest of the matching score."),
     ]
     widgets.say(" ".join(said), "aside")
     widgets.say(note(case, item) if row["verdict"] != "not analyzed" else "", "caution")
@@ -154,25 +175,26 @@ def letters_explained(case: Case, item: str) -> None:
     row, found = case.comparison.rows[item], reasons(case.comparison, item)
     if row["verdict"] == "not analyzed":
         return
-    st.subheader("Why these letters", anchor=False)
+    st.subheader(_("Why these letters"), anchor=False)
     widgets.say(disagreement(found), "caution")
     for reason, column in zip(found, st.columns(len(found), border=True), strict=True):
         with column:
-            meaning = "unproven" if reason.obstacle == "significance" else CLASS_WORDS[reason.letter]
-            st.html(f"<b>{reason.method.title}</b>{html.letter(reason.letter)} {meaning}")
+            meaning = _("unproven") if reason.obstacle == "significance" else CLASS_WORDS[reason.letter]
+            st.html(f"<b>{_(reason.method.title)}</b>{html.letter(reason.letter)} {meaning}")
             widgets.say(reason.sentence(), "aside")
     st.caption(
-        f"{LETTERS_EXPLAINED} Non-uniform DIF is a gap that grows, shrinks or reverses along the score."
+        f"{_(LETTERS_EXPLAINED)} "
+        + _("Non-uniform DIF is a gap that grows, shrinks or reverses along the score.")
     )
 
 
 def what_removal_does(case: Case, item: str) -> None:
-    test, rows = case.test, {f"Without {item}": {item}}
+    test, rows = case.test, {_("Without {item}", item=item): {item}}
     if others := test.removed.keys() - {item}:
-        rows["With the removals so far"] = {*test.removed}
+        rows[_("With the removals so far")] = {*test.removed}
         if item not in test.removed:
-            rows[f"With those, and without {item}"] = {*others, item}
-    st.subheader("What removing it would do", anchor=False)
+            rows[_("With those, and without {item}", item=item)] = {*others, item}
+    st.subheader(_("What removing it would do"), anchor=False)
     if isinstance(table := removal.table(case, rows), Note):
         widgets.say(removal.declined(table), "aside")
         return
@@ -180,7 +202,7 @@ def what_removal_does(case: Case, item: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if test.responses is not None:
             cut_score(test)
-        st.caption("The lead is in mean total score. A cut score keeps its share of the points.")
+        st.caption(_("The lead is in mean total score. A cut score keeps its share of the points."))
 
 
 def cut_score(test: Test) -> None:
@@ -194,34 +216,39 @@ def cut_score(test: Test) -> None:
             lambda review: review.with_plan(test.id, replace(review.test(test.id).plan, cut_score=cut))
         )
 
-    look: dict[str, Any] = {"placeholder": "None", "format": "%g", "step": 1.0, "width": 220}
+    look: dict[str, Any] = {"placeholder": _("None"), "format": "%g", "step": 1.0, "width": 220}
     number = partial(st.number_input, value=None)
     widgets.bound(
-        number, f"Cut score, of {highest} points", test.plan.cut_score, apply, f"cut {test.id}", **look
+        number,
+        _("Cut score, of {highest} points", highest=highest),
+        test.plan.cut_score,
+        apply,
+        f"cut {test.id}",
+        **look,
     )
 
 
-def wrong_options(case: Case, item: str, width: int) -> None:
-    options = case.findings.wrong_options(case.comparison.positions[item], width)
+def wrong_options(case: Case, item: str, width: int | None) -> None:
+    options = case.findings.wrong_options(item, width)
     if not options:
         return
-    st.subheader("Which wrong option did each group go for?", anchor=False)
-    st.caption("An option that draws one group more, at the same score, often points to the cause.")
+    st.subheader(_("Which wrong option did each group go for?"), anchor=False)
+    st.caption(_("An option that draws one group more, at the same score, often points to the cause."))
     top = min(1.02, 0.1 + max(shares.mean[~shares.thin].max(initial=0.3) for shares in options.values()))
-    columns = [column for _ in range(0, len(options), 3) for column in st.columns(3)]
+    columns = [column for row in range(0, len(options), 3) for column in st.columns(3)]
     for number, (name, shares) in enumerate(options.items()):
         with columns[number]:
-            widgets.say(f"Option {name}")
+            widgets.say(_("Option {name}", name=name))
             widgets.show(curves.wrong_option(case, shares, top), f"option {number}")
 
 
 def flagged_grid(case: Case) -> None:
-    flagged, width = case.comparison.flagged, band_width(case.comparison.counts, 12)
+    flagged, width = case.comparison.flagged, curves.width_for(case, 12)
     if not flagged:
-        st.info("No item is flagged in this comparison.")
+        st.info(_("No item is flagged in this comparison."))
         return
     shown = [flagged[position] for position in widgets.page_of(len(flagged), GRID_PAGE, "curves page")]
-    columns = [column for _ in range(0, len(shown), 3) for column in st.columns(3)]
+    columns = [column for row in range(0, len(shown), 3) for column in st.columns(3)]
     names = told_apart(flagged, 18)
     for number, item in enumerate(shown):
         with columns[number].container(border=True, height="stretch"):
@@ -234,21 +261,23 @@ def flagged_grid(case: Case) -> None:
 
 
 def _counts(case: Case, item: str, width: int) -> None:
-    counts, position = case.comparison.counts, case.comparison.positions[item]
-    bands, binary = item_curves(counts, position, width), counts.ranges[position] == 1
-    as_counted = width == 1 and counts.forms.max() == 0 and not case.test.source.weighted
+    layout, position = case.comparison.layout, case.comparison.positions[item]
+    bands, binary = case.findings.curves(item, width), layout.ranges[position] == 1
+    as_counted = width == 1 and len(layout.booklets) == 1 and not case.test.source.weighted
     columns = [("", curves.band_names(bands))]
     for name, people, means in zip(case.names, bands.people, bands.mean, strict=True):
-        columns.append((f"{name}: examinees", [f"{size:,.0f}" for size in people]))
+        columns.append((_("{group}: examinees", group=name), list(map(whole, people))))
         if binary and as_counted:
-            columns.append(("Correct", [f"{right:,.0f}" for right in np.nan_to_num(people * means)]))
-        lowest = 0 if binary else counts.lowest[position]
-        columns.append(("Proportion" if binary else "Mean score", [decimal(mean + lowest) for mean in means]))
+            columns.append((_("Correct"), list(map(whole, np.nan_to_num(people * means)))))
+        title, lowest = (_("Proportion"), 0) if binary else (_("Mean score"), layout.lowest[position])
+        columns.append((title, [decimal(mean + lowest) for mean in means]))
     titles, cells = zip(*columns, strict=True)
     with st.container(height=360, border=False):
         widgets.table(pd.DataFrame(list(zip(*cells, strict=True)), columns=list(titles)))
     if not as_counted:
         st.caption(
-            "Within a row, both groups are averaged over the score levels that they share, "
-            "with the focal group's weights."
+            _(
+                "Within a row, both groups are averaged over the score levels that they share, "
+                "with the focal group's weights."
+            )
         )

@@ -30,17 +30,20 @@ def what_was_read(test: Test) -> None:
             f"Rows left out: {'; '.join(left_out)}." if left_out else "No rows of the file were left out.",
             "aside",
         )
-        counts, outside = cases[0].comparison.counts, source.outside_score
+        layout, outside = cases[0].comparison.layout, source.outside_score
         design = {
-            f"Matched within {counts.forms.max() + 1} booklets.": counts.forms.max() > 0,
-            "Totals count each item from 0 at its lowest score.": counts.lowest.any(),
+            f"Matched within {len(layout.booklets)} booklets.": len(layout.booklets) > 1,
+            "Totals count each item from 0 at its lowest score.": layout.lowest.any(),
             "Sampling weights are applied.": source.weighted,
         }
         said = [sentence for sentence, applies in design.items() if applies]
-        if outside and counts.outside:
+        if outside and layout.outside:
             said.append("Outside matching score: {}, with reliability {:g}.".format(*outside))
         widgets.say(" ".join([*said, "Reliability is coefficient alpha."]), "aside")
     with scores:
+        if cases[0].findings.totals.shares is None:
+            widgets.say("A reviewer's copy holds no counts of scores.", "aside")
+            return
         if len(cases) > MOST_CURVES:
             widgets.switcher(cases, state.case(), lambda chosen: state.move(comparison=chosen), 380)
             cases = [state.case()]

@@ -16,10 +16,9 @@ class Place:
     """Reviews, comparisons and items go by their ids.
 
     `meeting` is the item on the projector, in a `sitting`, and `slide` the comparison shown of it.
-    `study` finds the
-    Simulation page's choices and results, and `upload` the Data page's form.
-    The fields from `name` on filter and sort the items; `sort` is a
-    column's title, after a "-" if it runs downwards.
+    `study` finds the Simulation page's choices and results, and `upload` the Data page's form.
+    `language` is that of the Item page, the slide and the reports. The fields from `name` on filter and
+    sort the items; `sort` is a column's title, after a "-" if it runs downwards.
     """
 
     review: str = ""
@@ -31,6 +30,7 @@ class Place:
     sitting: str = ""
     study: str = ""
     upload: str = ""
+    language: str = ""
     name: str = ""
     verdicts: tuple[str, ...] = ()
     classes: tuple[str, ...] = ()

@@ -58,7 +58,8 @@ def controls(review: Review) -> None:
                 st.caption("With every examinee's responses and group, but no names or ids.")
             _copy_button("Reviewer's copy", review, rows=False)
             st.caption(
-                "Results, item content and decisions, without examinees' rows. Its settings are fixed."
+                "Results, curves in wide bands, item content and decisions, but no one's answers. "
+                "Its settings are fixed."
             )
         st.button("Close", on_click=state.close, help="Back to your reviews, or to start a new one")
 
@@ -71,7 +72,7 @@ def _copy_button(label: str, review: Review, *, rows: bool) -> None:
     review_id = state.place().review
 
     def copy(latest: Review) -> bytes:
-        from pages.review.cases import reviewers_copy
+        from pages.review.copies import reviewers_copy
         from pages.review.file import to_bytes
 
         unsigned = replace(latest, recorder="")  # whoever opens it decides in their own name

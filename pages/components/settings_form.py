@@ -72,7 +72,7 @@ def folded(settings: Settings, *, disabled: bool) -> None:
     for name in ABOUT:
         if name not in COMMON:
             sections.setdefault(SECTIONS.get(name.split("_")[0], "More rules"), []).append(name)
-    if not any(case.comparison.counts.ranges.max() > 1 for case in state.cases()):
+    if not any(case.comparison.layout.ranges.max() > 1 for case in state.cases()):
         del sections[PARTIAL_CREDIT]
     for title, names in sections.items():
         with st.expander(title):

@@ -17,6 +17,7 @@ import streamlit as st
 
 from difcore.errors import InputError
 from pages.components.place import Place, case_id, short_id
+from pages.language import _, speaking
 from pages.review import library
 from pages.review.errors import DASHBOARD, FileError
 from pages.text.plain import markdown_safe
@@ -61,7 +62,8 @@ def problems_shown() -> Iterator[None]:
         if control := st.session_state.get("acting"):
             st.session_state.refusal = control, error.problem
         else:
-            st.error(markdown_safe(DASHBOARD.words(error.problem)))
+            with speaking(language()):
+                st.error(markdown_safe(DASHBOARD.words(error.problem)))
 
 
 def at_control(control: str, act: Callable[[], object]) -> Callable[[], None]:
@@ -127,7 +129,8 @@ def change(edit: Callable[[Review], Review]) -> bool:
         try:
             after = _file(library.path_of(place().review)).update(before, signed)
         except FileError as error:
-            st.session_state.unsaved = f"Not saved. {error}"
+            with speaking(language()):
+                st.session_state.unsaved = _("Not saved. {why}", why=DASHBOARD.words(error.problem))
             return False
         st.session_state.update(review=after, recorder=name)
         if (changes := verdict_changes(before, after)) is not None:
@@ -190,12 +193,12 @@ def open_review(review_id: str) -> None:
 
 def _switch_to(review_id: str) -> None:
     opened = _load(review_id)
-    _enter(Place(review_id, study=place().study))
+    _enter(Place(review_id, study=place().study, language=place().language))
     st.session_state.review = opened
 
 
 def close() -> None:
-    _enter(Place(study=place().study))
+    _enter(Place(study=place().study, language=place().language))
 
 
 def at_click(build: Callable[[Review], T]) -> Callable[[], T]:
@@ -243,6 +246,12 @@ def go(page: str, **where: Any) -> NoReturn:
 
 def place() -> Place:
     return cast(Place, st.session_state.place)
+
+
+def language() -> str:
+    """That of what is on screen. Only the Item page and the slide are translated."""
+    page = st.session_state.get("page")
+    return place().language if page == "Item" or (page == "Meeting" and place().meeting) else ""
 
 
 def move(**where: Any) -> None:

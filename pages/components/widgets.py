@@ -10,6 +10,7 @@ import streamlit as st
 
 from pages.components import state
 from pages.components.place import case_id
+from pages.language import ENGLISH, _, languages
 from pages.text.plain import counted, file_name, html_safe, told_apart
 
 if TYPE_CHECKING:
@@ -26,12 +27,14 @@ def say(text: str, look: Literal["lead", "plain", "aside", "caution"] = "plain")
         st.html(f'<p class="{look}">{html_safe(text)}</p>')
 
 
-def heading(title: str) -> Case:
+def heading(title: str, *, translated: bool = False) -> Case:
     """The page's title beside the comparison switcher. Without a review, the empty state ends the page."""
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(title, anchor=False)
         if state.review():
             switcher(state.cases(), state.case(), lambda chosen: state.move(comparison=chosen), 380)
+        if state.review() and translated:
+            language_switcher()
     return state.case()
 
 
@@ -42,7 +45,18 @@ def switcher(cases: Sequence[Case], shown: Case, apply: Callable[[str], object],
         "icon": ":material/compare_arrows:",
         "width": width,
     }
-    bound(st.selectbox, "Comparison", case_id(shown), apply, options=titles, **look)
+    bound(st.selectbox, _("Comparison"), case_id(shown), apply, options=titles, **look)
+
+
+def language_switcher() -> None:
+    names = languages()
+    shown = state.place().language if state.place().language in names else ENGLISH
+    look: dict[str, Any] = {"label_visibility": "collapsed", "width": 125}
+
+    def apply(chosen: str) -> None:
+        state.move(language="" if chosen == ENGLISH else chosen)
+
+    bound(st.selectbox, _("Language"), shown, apply, "language", options=names, **look)
 
 
 def short(labels: Mapping[T, str], longest: int = 36) -> dict[T, str]:
@@ -155,7 +169,7 @@ def verdict_changes() -> None:
 
     st.info(f"Applied. {counted(len(changes), 'verdict') if changes else 'No verdict'} changed.")
     if changes:
-        words = VERDICT_WORDS | {"": "Not in the data"}
+        words = {**VERDICT_WORDS, "": "Not in the data"}
         rows = [(each.item, each.case, words[each.before], words[each.after]) for each in changes]
         with st.container(height=300 if len(rows) > 7 else "content", border=False):
             table(pd.DataFrame(rows, columns=["Item", "Comparison", "Was", "Is now"]))

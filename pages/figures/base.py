@@ -5,6 +5,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from pages.language import _, number
 from pages.text import colors
 from pages.text.plain import plotly_safe, told_apart
 
@@ -31,6 +32,7 @@ def figure(
         },
         "hoverlabel": {"font": {"family": FONT, "size": font}, "bgcolor": "white", "align": "left"},
         "hovermode": "closest",
+        "separators": number(0.0, ".1f")[1] + number(1000, ",")[1],
         "dragmode": False,
         "plot_bgcolor": "white",
         "paper_bgcolor": "white",
@@ -74,11 +76,12 @@ def rule(
 
 def ends(names: tuple[str, str], slots: tuple[int, int]) -> list[dict[str, Any]]:
     """Says which group the top and the bottom of a figure favour. The names must be safe already."""
-    (reference, focal), (below, above) = names, map(colors.group_color, slots)
+    bottom, top = (_("Easier for {group}", group=name) for name in names)
+    below, above = map(colors.group_color, slots)
     inside = {"xanchor": "left", "bgcolor": "rgba(255,255,255,0.75)"}
     return [
-        label(f"<b>↑ Easier for {focal}</b>", 0, 1, yanchor="top", font={"color": above}, **inside),
-        label(f"<b>↓ Easier for {reference}</b>", 0, 0, yanchor="bottom", font={"color": below}, **inside),
+        label(f"<b>↑ {top}</b>", 0, 1, yanchor="top", font={"color": above}, **inside),
+        label(f"<b>↓ {bottom}</b>", 0, 0, yanchor="bottom", font={"color": below}, **inside),
     ]
 
 

@@ -9,10 +9,10 @@ import plotly.graph_objects as go
 
 from difcore.methods import SIBTEST
 from difcore.stats.arrays import divide
-from difcore.stats.bundles import items_seen
 from difcore.stats.results import Row
 from pages.figures.base import axis, ends, figure, hovering, named_axis, rule
 from pages.figures.curves import safe_names
+from pages.language import N_, _
 from pages.review.agenda import highest_class
 from pages.review.cases import Case
 from pages.text import colors
@@ -27,21 +27,25 @@ LONGEST_LABEL = 14
 # Where points of different sizes overlap, Plotly picks the smaller one, even if it is hidden.
 POINT_SIZE = 11
 MARKS: dict[str, dict[str, Any]] = {
-    "Large (C)": {"color": colors.CLASSES["C"][0]},
-    "Moderate (B)": {"color": colors.CLASSES["B"][0], "line": {"color": "#9A7315", "width": 1}},
-    "Direction unclear": {"color": colors.CLASSES["C"][0], "symbol": "x"},
-    VERDICT_WORDS["unconfirmed"]: {"color": "white", "line": {"color": "#9A7315", "width": 2.5}},
-    VERDICT_WORDS["inconclusive"]: {"color": "white", "line": {"color": colors.MUTED, "width": 1}},
-    VERDICT_WORDS["clear"]: {"color": colors.FAINT, "line": {"color": "white", "width": 1}},
+    N_("Large (C)"): {"color": colors.CLASSES["C"][0]},
+    N_("Moderate (B)"): {"color": colors.CLASSES["B"][0], "line": {"color": "#9A7315", "width": 1}},
+    N_("Direction unclear"): {"color": colors.CLASSES["C"][0], "symbol": "x"},
+    "unconfirmed": {"color": "white", "line": {"color": "#9A7315", "width": 2.5}},
+    "inconclusive": {"color": "white", "line": {"color": colors.MUTED, "width": 1}},
+    "clear": {"color": colors.FAINT, "line": {"color": "white", "width": 1}},
 }
 
 
 def mark_of(row: Row) -> str:
     if row["verdict"] != "flagged":
-        return VERDICT_WORDS[row["verdict"]]
+        return str(row["verdict"])
     if direction_unclear(row):
         return "Direction unclear"
     return "Large (C)" if highest_class(row) == "C" else "Moderate (B)"
+
+
+def _mark_words(mark: str) -> str:
+    return VERDICT_WORDS.get(mark) or _(mark)
 
 
 def item_points(case: Case, places: dict[str, tuple[float, float]], *, width: int) -> list[dict[str, Any]]:
@@ -59,7 +63,7 @@ def item_points(case: Case, places: dict[str, tuple[float, float]], *, width: in
                 {
                     "type": "scatter",
                     "mode": "markers+text",
-                    "name": mark,
+                    "name": _mark_words(mark),
                     "legendrank": rank,
                     "marker": marker | {"size": POINT_SIZE},
                     "x": x,
@@ -67,7 +71,7 @@ def item_points(case: Case, places: dict[str, tuple[float, float]], *, width: in
                     "customdata": [[item] for item in items],
                     "text": [plotly_safe(short[item]) if item in named else "" for item in items],
                     "textposition": ["bottom center" if value < 0 else "top center" for value in y],
-                    **hovering([f"<b>{plotly_safe(item)}</b><br>{mark}" for item in items]),
+                    **hovering([f"<b>{plotly_safe(item)}</b><br>{_mark_words(mark)}" for item in items]),
                     "cliponaxis": False,
                 }
             )
@@ -101,17 +105,17 @@ def overview(case: Case, *, height: int = 300, width: int = 1000) -> go.Figure:
         for item, row in comparison.rows.items()
         if row["verdict"] != "not analyzed" and not math.isnan(row["std_p_dif"])
     }
-    x = [value for place, _ in places.values() for value in (place, place, None)]
-    y = [value for _, gap in places.values() for value in (0, gap, None)]
+    x = [value for place, gap in places.values() for value in (place, place, None)]
+    y = [value for place, gap in places.values() for value in (0, gap, None)]
     stems = {"type": "scatter", "mode": "lines", "x": x, "y": y, "line": {"color": colors.FAINT, "width": 1}}
-    reach = 1.9 * max([8, *(abs(gap) for _, gap in places.values())])
-    unit = "Gap per 100 examinees" if comparison.counts.ranges.max() == 1 else "Gap, % of score range"
+    reach = 1.9 * max([8, *(abs(gap) for place, gap in places.values())])
+    unit = _("Gap per 100 examinees") if comparison.layout.ranges.max() == 1 else _("Gap, % of score range")
     return figure(
         [stems | {"hoverinfo": "skip", "showlegend": False}, *item_points(case, places, width=width)],
         height=height,
         showlegend=True,
         xaxis=axis(
-            "Items in test order", showgrid=False, range=[0, len(comparison.rows) + 1], tickformat="d"
+            _("Items in test order"), showgrid=False, range=[0, len(comparison.rows) + 1], tickformat="d"
         ),
         yaxis=axis(unit, range=[-reach, reach]),
         shapes=[rule(y=0)],
@@ -126,17 +130,17 @@ def comparison_grid(cases: Sequence[Case], items: Sequence[str]) -> go.Figure:
         for column, case in enumerate(cases)
         for line, item in enumerate(items)
     ]
-    letters = [max(highest_class(row), "B") if row["verdict"] == "flagged" else "A" for *_, row in cells]
+    letters = [max(highest_class(row), "B") if row["verdict"] == "flagged" else "A" for *place, row in cells]
     signs = {"unconfirmed": "U", "inconclusive": "?", "not analyzed": "–", "clear": ""}
     arrows = [
-        {case.pair.focal: "↑", case.pair.reference: "↓"}.get(row["favors"], "") for _, _, case, row in cells
+        {case.pair.focal: "↑", case.pair.reference: "↓"}.get(row["favors"], "") for *place, case, row in cells
     ]
     trace = {
         "type": "scatter",
         "mode": "markers+text",
-        "x": [column for column, *_ in cells],
-        "y": [line for _, line, *_ in cells],
-        "customdata": [[row["item"], column] for column, _, _, row in cells],
+        "x": [cell[0] for cell in cells],
+        "y": [cell[1] for cell in cells],
+        "customdata": [[row["item"], column] for column, *rest, row in cells],
         "text": [
             signs.get(cell[3]["verdict"], letter + arrow)
             for cell, letter, arrow in zip(cells, letters, arrows, strict=True)
@@ -149,8 +153,8 @@ def comparison_grid(cases: Sequence[Case], items: Sequence[str]) -> go.Figure:
         },
         **hovering(
             [
-                f"<b>{plotly_safe(row['item'])}</b><br>{plotly_safe(case.title)}<br>{mark_of(row)}"
-                for _, _, case, row in cells
+                f"<b>{plotly_safe(row['item'])}</b><br>{plotly_safe(case.title)}<br>{_mark_words(mark_of(row))}"
+                for *place, case, row in cells
             ]
         ),
     }
@@ -164,9 +168,10 @@ def comparison_grid(cases: Sequence[Case], items: Sequence[str]) -> go.Figure:
 
 def score_distributions(cases: Sequence[Case]) -> go.Figure:
     """The total scores of each group in these comparisons."""
-    traces, width = {}, max(case.findings.totals.shares.shape[1] for case in cases) // MOST_BANDS + 1
-    for case in cases:
-        for name, slot, shares in zip(safe_names(case), case.slots, case.findings.totals.shares, strict=True):
+    counted = {case: shares for case in cases if (shares := case.findings.totals.shares) is not None}
+    traces, width = {}, max(shares.shape[1] for shares in counted.values()) // MOST_BANDS + 1
+    for case, both in counted.items():
+        for name, slot, shares in zip(safe_names(case), case.slots, both, strict=True):
             color = colors.group_color(slot)
             scores = np.arange(0, len(shares), width) + (width - 1) / 2
             shares = np.add.reduceat(shares, np.arange(0, len(shares), width))
@@ -203,7 +208,7 @@ def bundle_effects(case: Case) -> go.Figure:
         trace["showlegend"] = trace is next(other for other in traces if other["name"] == trace["name"])
     bundles = comparison.bundles
     seen = [
-        items_seen(comparison.counts, [comparison.positions[item] for item in each.items]) for each in bundles
+        comparison.layout.items_seen([comparison.positions[item] for item in each.items]) for each in bundles
     ]
     margins = [(bundle.high - bundle.beta) / items for bundle, items in zip(bundles, seen, strict=True)]
     means = [-bundle.beta / items for bundle, items in zip(bundles, seen, strict=True)]

@@ -7,12 +7,15 @@ from datetime import datetime
 import pandas as pd
 
 from difcore.methods import METHODS, MH, Method
-from difcore.stats.plan import Pair
+from pages.language import _
 from pages.review.agenda import Entry, agenda, name_of
-from pages.review.decisions import OUTCOMES, Decision, Expectation, Figures, Grounds
+from pages.review.decisions import OUTCOMES, Decision, Figures, Rating
 from pages.review.model import Review, Test
+from pages.review.ratings import rated
+from pages.text import ratings
 from pages.text.numbers import decimal
-from pages.text.wording import OUTCOME_WORDS, VERDICT_WORDS
+from pages.text.plain import clauses, labelled, listed
+from pages.text.wording import OUTCOME_WORDS, VERDICT_WORDS, easier_for, expectation_words
 
 COLUMNS = (
     *("test", "item", "decision", "cause", "reason", *(f"votes_{outcome}" for outcome in OUTCOMES)),
@@ -21,31 +24,21 @@ COLUMNS = (
 )
 
 
-def votes(grounds: Grounds) -> str:
-    return ", ".join(f"{OUTCOME_WORDS[outcome].lower()} {count}" for outcome, count in grounds.votes.items())
-
-
 def results(test: Test, every: Sequence[Figures]) -> list[str]:
     """A line for each comparison that flagged the item or, if none did, for all."""
     flagged = [figures for figures in every if figures.words["verdict"] == "flagged"]
     return [_line(test, figures) for figures in flagged or every]
 
 
-def expectation_words(test: Test, expected: Expectation) -> str:
-    if expected.favors:
-        return f"Easier for {test.group_name(expected.pair.group, expected.favors)}"
-    return "Easier for neither {} nor {}".format(*_names(test, expected.pair))
-
-
 def undecided(entry: Entry) -> str:
     """The state of an item that has no decision of its own."""
     if bundle := entry.test.removed.get(entry.item):
-        return f"Removed with {name_of(bundle)}"
-    return "Skipped" if entry.skipped else "Not decided"
+        return _("Removed with {bundle}", bundle=name_of(bundle))
+    return _("Skipped") if entry.skipped else _("Not decided")
 
 
 def sheets(review: Review, *, item_text: bool = True) -> dict[str, pd.DataFrame]:
-    """Each agenda item with the decision now in force, and every entry ever made."""
+    """Each agenda item with the decision now in force, every entry ever made, and any reviewers' ratings."""
     entries = agenda(review)
     history = [row for entry in entries for row in _expectation_rows(review, entry)]
     history += [_row(review, entry, each) for entry in entries for each in entry.history]
@@ -54,13 +47,34 @@ def sheets(review: Review, *, item_text: bool = True) -> dict[str, pd.DataFrame]
         "History": sorted(history, key=lambda row: datetime.fromisoformat(str(row["time"]))),
     }
     columns = [name for name in COLUMNS if item_text or name != "proposed_wording"]
-    return {name: pd.DataFrame(own, columns=columns, dtype=object) for name, own in rows.items()}
+    found = {name: pd.DataFrame(own, columns=columns, dtype=object) for name, own in rows.items()}
+    if given := [_rating_row(entry, rating) for entry in rated(review) for rating in entry.ratings]:
+        found["Ratings"] = pd.DataFrame(given, dtype=object).filter(columns)
+    return found
+
+
+def _rating_row(entry: Entry, rating: Rating) -> dict[str, object]:
+    return {
+        "test": entry.test.name,
+        "item": entry.name,
+        "decision": ratings.view(entry, rating),
+        "cause": rating.cause,
+        "reason": rating.comment,
+        "proposed_wording": rating.wording,
+        "entered_by": rating.reviewer,
+        "time": rating.saved.isoformat(timespec="seconds"),
+        "statistics_hidden": rating.blind,
+        "made_on_earlier_results": entry.rated_on_earlier_results(rating),
+    }
 
 
 def _expectation_rows(review: Review, entry: Entry) -> Iterator[dict[str, object]]:
     if expected := entry.test.expectations.get(entry.item):
         stated = _row(review, entry, Decision("undo", expected.time, expected.entered_by))
-        yield stated | {"decision": "Expectation", "reason": expectation_words(entry.test, expected)}
+        yield stated | {
+            "decision": "Expectation",
+            "reason": expectation_words(entry.test, expected.pair, expected.favors),
+        }
         if expected.withdrawn:
             yield (_row(review, entry, expected.undo) if expected.undo else stated) | {
                 "decision": "Expectation undone"
@@ -90,34 +104,25 @@ def _row(review: Review, entry: Entry, decision: Decision | None) -> dict[str, o
     }
 
 
-def _names(test: Test, pair: Pair) -> tuple[str, str]:
-    return test.group_name(pair.group, pair.reference), test.group_name(pair.group, pair.focal)
-
-
 def _line(test: Test, figures: Figures) -> str:
     pair, words, numbers = figures.pair, figures.words, figures.numbers
-    reference, focal = _names(test, pair)
+    way = words["favors"] and easier_for(test.group_name(pair.group, words["favors"]))
     if words["verdict"] == "bundle":
-        way = (
-            f"easier for {test.group_name(pair.group, words['favors'])}"
-            if words["favors"]
-            else "no clear direction"
+        beta = _("β\xa0{size} for {items}", size=decimal(numbers.get("beta", math.nan)), items=words["items"])
+        said = [way or _("no clear direction"), beta]
+    else:
+        letters = (
+            f"{_(method.short)}\xa0{letter} ({_effect(method, numbers)})"
+            for method in METHODS.values()
+            if (letter := words[f"{method.name}_class"])
         )
-        beta = decimal(numbers.get("beta", math.nan))
-        return f"{reference} and {focal}: {way}; β\xa0{beta} for {words['items']}."
-    verdict = VERDICT_WORDS[words["verdict"]].lower()
-    if words["favors"]:
-        verdict += f", easier for {test.group_name(pair.group, words['favors'])}"
-    letters = ", ".join(
-        f"{method.short}\xa0{letter} ({_effect(method, numbers)})"
-        for method in METHODS.values()
-        if (letter := words[f"{method.name}_class"])
-    )
-    return f"{reference} and {focal}: {'; '.join(filter(None, [verdict, letters]))}."
+        verdict = VERDICT_WORDS[words["verdict"]]
+        said = [", ".join(filter(None, [verdict[0].lower() + verdict[1:], way])), ", ".join(letters)]
+    return f"{labelled(listed(list(test.sides(pair).values())), clauses(said))}."
 
 
 def _effect(method: Method, numbers: Mapping[str, float]) -> str:
     """The effect size that was recorded: for a partial-credit item, the one in SDs where there is one."""
     in_sds = MH.partial_credit.column in numbers and method.partial_credit.column in numbers
     effect = method.effect(partial_credit=in_sds)
-    return f"{effect.symbol}\xa0{decimal(numbers.get(effect.column, math.nan), effect.places)}"
+    return f"{_(effect.symbol)}\xa0{decimal(numbers.get(effect.column, math.nan), effect.places)}"

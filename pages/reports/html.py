@@ -3,15 +3,17 @@
 import base64
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from numbers import Real
 from pathlib import Path
 
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from pages.language import _, ngettext
 from pages.review.cases import Case
 from pages.review.content.model import Image, Version, version_key
 from pages.review.content.names import version_name
@@ -35,8 +37,26 @@ def _data_uri(image: Image) -> str:
     return f"data:{image.media_type};base64,{base64.b64encode(image.data).decode()}"
 
 
+def _as_markup(translate: Callable[..., str]) -> Callable[..., Markup]:
+    """A template's message may hold tags. Its facts are escaped, and keep their direction to themselves."""
+
+    def safe(fact: object) -> object:
+        return (
+            fact if isinstance(fact, Real | Markup) else Markup("<bdi>{}</bdi>").format(unturned(str(fact)))
+        )
+
+    return lambda *messages, **facts: Markup(
+        translate(*messages, **{name: safe(own) for name, own in facts.items()})
+    )
+
+
 TEMPLATES.filters["data_uri"] = _data_uri
-TEMPLATES.globals |= {"class_colors": colors.CLASSES, "marker": marker}
+TEMPLATES.globals |= {
+    "class_colors": colors.CLASSES,
+    "marker": marker,
+    "_": _as_markup(_),
+    "ngettext": _as_markup(ngettext),
+}
 
 
 @dataclass(frozen=True)
@@ -67,7 +87,7 @@ class ShownVersion:
 
 def letters(case: Case, item: str) -> Markup:
     row, methods = case.comparison.rows[item], case.comparison.settings.running
-    return piece("letters", {method.short: row[f"{method.name}_class"] for method in methods})
+    return piece("letters", {_(method.short): row[f"{method.name}_class"] for method in methods})
 
 
 @cache
@@ -111,7 +131,7 @@ def versions(test: Test, item: str, cases: Sequence[Case]) -> list[ShownVersion]
     seen = dict.fromkeys(key if key in every else "" for key in slots) or every
     return [
         ShownVersion(
-            version_name(test, key) or ("Other groups" if len(seen) > 1 else ""),
+            version_name(test, key) or (_("Other groups") if len(seen) > 1 else ""),
             colors.group_color(slots[key]) if key in slots else colors.FAINT,
             every[key],
         )

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 from difcore.notes import Note
 from difcore.stats.analysis import Comparison
 from pages.figures.overview import overview
+from pages.language import _
 from pages.reports import decisions, history, methods, repeat
 from pages.reports.document import render
 from pages.reports.html import table, versions
@@ -16,7 +17,8 @@ from pages.review.cases import Case, cases, remainder
 from pages.review.decisions import Decision, in_force, standing
 from pages.review.meeting import expectations_met
 from pages.review.model import Review
-from pages.text import removal, tables
+from pages.review.ratings import by_reviewer, rated
+from pages.text import ratings, removal, tables
 from pages.text.simulation import trust_sentence
 
 
@@ -39,7 +41,7 @@ class Minute:
     def why_open(self) -> str:
         """Why the item is still open; "" if it is settled."""
         if self.decision:
-            return "Deferred" if self.decision.outcome == "defer" else ""
+            return _("Deferred") if self.decision.outcome == "defer" else ""
         return decisions.undecided(self.entry)
 
 
@@ -96,6 +98,9 @@ def minutes(current: Review, *, item_text: bool = True) -> str:
             for case in every
             if (items := [item for item in case.comparison.flagged if (case.test.id, item) not in on_agenda])
         },
+        rated=rated(review),
+        reviewers=[own[0].reviewer for own in by_reviewer(review).values()],
+        ratings=ratings,
         expectations=expectations_met(review),
         agreement={title: tables.shares_to_read(each) for title, each in shares.items()},
         correlations=tables.correlations_to_read(tables.correlation_table(every))
@@ -129,7 +134,9 @@ def _has_totals(case: Case) -> bool:
 def _removals(case: Case) -> str:
     """The table of what each removal does, and all together; or why there is none."""
     gone = list(case.test.removed)
-    rows = {f"Without {item}": [item] for item in gone} | ({"Without all of these": gone} if gone[1:] else {})
+    rows = {_("Without {item}", item=item): [item] for item in gone} | (
+        {_("Without all of these"): gone} if gone[1:] else {}
+    )
     found = removal.table(case, rows)
     return removal.declined(found) if isinstance(found, Note) else table(found)
 

@@ -6,9 +6,10 @@ from typing import Any
 
 from difcore.reading.recipe import Recipe
 from difcore.settings import Settings, preset_of
+from pages.language import _, ngettext, number
 from pages.review.errors import LABELS
 from pages.review.model import Test
-from pages.text.plain import counted
+from pages.text.plain import clauses, labelled
 from pages.text.wording import PRESET_NAMES, sentences
 
 
@@ -19,31 +20,36 @@ def preset(settings: Settings) -> str:
 def settings_rows(settings: Settings) -> Iterator[tuple[str, str, str]]:
     """Each setting's label, its name in scripts, and its value there."""
     for setting in fields(settings):
-        yield setting.metadata["label"], setting.name, _plain(getattr(settings, setting.name))
+        yield _(setting.metadata["label"]), setting.name, _plain(getattr(settings, setting.name))
 
 
 def data_rows(test: Test, *, item_text: bool) -> Iterator[tuple[str, str]]:
     source = test.source
+    examinees = ngettext("{n} examinee", "{n} examinees", source.examinees)
+    items = ngettext("{n} item", "{n} items", len(source.items))
     yield (
-        "Data",
-        f"{source.name}: {counted(source.examinees, 'examinee')}, {counted(len(source.items), 'item')}",
+        _("Data"),
+        labelled(source.name, f"{examinees}, {items}"),
     )
-    yield "Fingerprint (SHA-256)", source.fingerprint
+    yield _("Fingerprint (SHA-256)"), source.fingerprint
     yield (
-        "Comparisons",
-        "; ".join(
-            f"{pair.group}: {pair.focal} against the reference {pair.reference}" for pair in test.plan.pairs
+        _("Comparisons"),
+        clauses(
+            _("{group}: {focal} against the reference {reference}", **vars(pair)) for pair in test.plan.pairs
         ),
     )
     if recipe := source.recipe:
         for choice in fields(recipe):
             if getattr(recipe, choice.name):
                 secret = choice.metadata.get("secret") and not item_text
-                yield LABELS[choice.name], "Left out of this copy" if secret else _choice(recipe, choice.name)
+                yield (
+                    _(LABELS[choice.name]),
+                    _("Left out of this copy") if secret else _choice(recipe, choice.name),
+                )
     if test.plan.not_in_anchor:
-        yield "Kept out of the anchor", _plain(test.plan.not_in_anchor)
+        yield _("Kept out of the anchor"), _plain(test.plan.not_in_anchor)
     if test.plan.bundles:
-        yield "Bundles", _plain(test.plan.bundles)
+        yield _("Bundles"), _plain(test.plan.bundles)
 
 
 def reading_notes(test: Test, *, item_text: bool) -> str:
@@ -55,7 +61,9 @@ def _choice(recipe: Recipe, name: str) -> str:
     value = getattr(recipe, name)
     if name in ("leave_out", "keep_only"):  # outside the group columns, a value may be someone's id
         value = {
-            column: values if column in recipe.group else f"{counted(len(values), 'value')}, not listed here"
+            column: values
+            if column in recipe.group
+            else ngettext("{n} value, not listed here", "{n} values, not listed here", len(values))
             for column, values in value.items()
         }
     return _plain(value)
@@ -69,6 +77,12 @@ def _plain(value: Any, *, inner: bool = False) -> str:
     elif isinstance(value, list | tuple):
         joined = ", ".join(_plain(each, inner=True) for each in value)
     else:
-        yes_or_no = "yes" if value else "no"
-        return yes_or_no if isinstance(value, bool) else str(value)
+        yes_or_no = _("yes") if value else _("no")
+        return (
+            yes_or_no
+            if isinstance(value, bool)
+            else number(value, "")
+            if isinstance(value, float)
+            else str(value)
+        )
     return f"({joined})" if inner else joined

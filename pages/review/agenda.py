@@ -1,17 +1,20 @@
 """What comes before the committee, and in which order."""
 
+import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from hashlib import sha256
 from typing import Any
 
 from difcore.methods import METHODS
 from difcore.stats.agreement import Share
 from difcore.stats.bundles import Bundle
 from difcore.stats.results import Row, worst_first
+from pages.language import _
 from pages.review.cases import Case, cases
-from pages.review.decisions import OUTCOMES, Decision, Expectation, Figures, Grounds, standing
+from pages.review.decisions import OUTCOMES, Decision, Expectation, Figures, Grounds, Rating, standing
 from pages.review.model import BUNDLE, ItemKey, Review, Sitting, Test
 
 WORDS = ("verdict", "favors", *(f"{name}_class" for name in METHODS))
@@ -99,6 +102,23 @@ class Entry:
         return None if expected is None or expected.withdrawn else expected
 
     @property
+    def ratings(self) -> tuple[Rating, ...]:
+        return tuple(each for each in self.test.ratings.get(self.item, ()) if not each.is_blank)
+
+    @cached_property
+    def results_id(self) -> str:
+        """Changes with the item's verdicts, classes and directions, wherever it is not clear."""
+        words = sorted(
+            (each.pair.reference, each.pair.focal, *each.words.values())
+            for each in self.figures
+            if each.words["verdict"] != "clear"
+        )
+        return sha256(json.dumps(words).encode()).hexdigest()[:12]
+
+    def rated_on_earlier_results(self, rating: Rating) -> bool:
+        return not rating.blind and rating.results != self.results_id
+
+    @property
     def outdated(self) -> bool:
         return self.decision is not None and self.on_earlier_results(self.decision)
 
@@ -117,7 +137,7 @@ class Entry:
 
 
 def name_of(item: str) -> str:
-    return item.replace(BUNDLE, "Bundle ")
+    return _("Bundle {name}", name=item.removeprefix(BUNDLE)) if item.startswith(BUNDLE) else item
 
 
 def highest_class(row: Row) -> str:
@@ -174,7 +194,7 @@ def agenda(review: Review, sitting: Sitting | None = None) -> tuple[Entry, ...]:
     ]
     known = {key: number for number, key in enumerate(addable(review))}
     added = sitting.added if sitting else (*plan.added, *(key for own in plan.sittings for key in own.added))
-    keys = [key for _, key in sorted(flags)] + [key for key in added if key in known]
+    keys = [key for rank, key in sorted(flags)] + [key for key in added if key in known]
     keys += [
         (test.id, item)
         for test in review.tests

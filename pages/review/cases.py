@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Collection, Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 from weakref import WeakKeyDictionary
@@ -14,6 +14,7 @@ from difcore.stats.analysis import Comparison
 from difcore.stats.findings import Findings, findings_of
 from difcore.stats.plan import Pair
 from difcore.stats.removal import Remainder, TotalScores, why_no_total
+from pages.language import _
 from pages.review.errors import ReviewError
 from pages.review.model import Review, Test
 
@@ -52,8 +53,7 @@ class Case:
 
     @property
     def sides(self) -> dict[str, str]:
-        """The groups' names, as notes take them."""
-        return {"reference": self.names[0], "focal": self.names[1]}
+        return self.test.sides(self.pair)
 
     def name_of(self, label: str) -> str:
         """A group's readable name; "" stays ""."""
@@ -80,7 +80,7 @@ def cases(review: Review) -> tuple[Case, ...]:
                 slots.setdefault((pair.group, label), len(slots)) for label in (pair.reference, pair.focal)
             )
             names = test.group_name(pair.group, pair.reference), test.group_name(pair.group, pair.focal)
-            title = review.qualified(test, " and ".join(names))
+            title = review.qualified(test, _("{first} and {last}", first=names[0], last=names[1]))
             if any(case.title == title for case in found):
                 title += f" ({pair.group}, {pair.focal})"
             found.append(Case(test, findings, names, (first, second), title))
@@ -128,33 +128,16 @@ def remainder(case: Case, without: Collection[str]) -> Remainder | Note:
     if problem := why_no_total(case.comparison):
         return problem
     if case.test.responses is not None:
-        return _totals(case.test.responses, case.comparison).without(without, case.test.plan.cut_score)
+        return total_scores(case.test.responses, case.comparison).without(without, case.test.plan.cut_score)
     wanted = tuple(sorted(without))
     return next((each for each in case.findings.remainders if each.without == wanted), Note("not_in_copy"))
 
 
-def _totals(responses: Responses, comparison: Comparison) -> TotalScores:
+def total_scores(responses: Responses, comparison: Comparison) -> TotalScores:
     """The last few are kept: each may hold a copy of the scores."""
     with _lock:
         known = _summed.setdefault(responses, {})
         return _remembered(known, comparison, lambda: TotalScores(responses, comparison))
-
-
-def reviewers_copy(review: Review) -> Review:
-    """The review with its findings in place of the examinees' rows."""
-
-    def stored(case: Case) -> Findings:
-        test = case.test
-        asked = [(), test.removed, *zip(test.source.items), *test.plan.bundles.values()]
-        found = (remainder(case, items) for items in asked)
-        return replace(case.findings, remainders=tuple(each for each in found if isinstance(each, Remainder)))
-
-    every = cases(review)
-    tests = (
-        replace(test, responses=None, stored=tuple(stored(case) for case in every if case.test is test))
-        for test in review.tests
-    )
-    return replace(review, tests=tuple(tests))
 
 
 def _findings(test: Test, settings: Settings) -> tuple[Findings, ...]:

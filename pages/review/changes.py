@@ -45,9 +45,11 @@ def _facts(review: Review, *, signed: bool) -> dict[Subject, str]:
         }
         facts |= {(kind, test.id, ""): value for kind, value in own.items()}
         facts |= {("bundle changed", test.id, name): _joined(items) for name, items in plan.bundles.items()}
-        if signed:  # until then, the item's own history says so
+        if signed:  # until then, the minutes show both as they are
             undone = (item for item, own in test.expectations.items() if own.withdrawn)
             facts |= {("expectation undone", test.id, name_of(item)): "" for item in undone}
+            files = {f"{each.reviewer} {each.saved:%F %R}" for own in test.ratings.values() for each in own}
+            facts["ratings changed", test.id, ""] = _joined(sorted(files))
         for column, label in (
             (pair.group, label) for pair in plan.pairs for label in (pair.reference, pair.focal)
         ):

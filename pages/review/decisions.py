@@ -1,16 +1,26 @@
-"""What a committee records about an item. Times are local, with their offset from UTC."""
+"""What a committee and its reviewers record about an item. Times are local, with their offset from UTC."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal, get_args
 
+from difcore.reading.cells import fold
 from difcore.stats.plan import Pair
+from pages.language import N_
 
 Outcome = Literal["keep", "revise", "remove", "defer"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+RATINGS = OUTCOMES[:3]
 NEED_A_REASON = ("revise", "remove")
-CAUSES = ("Translation", "Wording", "Cultural context", "Curriculum", "Format", "None found")
+CAUSES = (
+    N_("Translation"),
+    N_("Wording"),
+    N_("Cultural context"),
+    N_("Curriculum"),
+    N_("Format"),
+    N_("None found"),
+)
 
 
 def now() -> datetime:
@@ -65,6 +75,34 @@ class Expectation:
     entered_by: str
     withdrawn: bool = False
     undo: Decision | None = None  # who withdrew it and when, which format 1 does not say
+
+
+@dataclass(frozen=True)
+class Rating:
+    """One reviewer's view of an item, from a packet. A blank is kept, so that no older file fills it.
+
+    A `blind` one has whom the reviewer `expected` it to favour, as in `Expectation`. Any other has an
+    `outcome`, and the `results` that the packet showed, as `Entry.results_id` gives them.
+    """
+
+    reviewer: str
+    saved: datetime
+    blind: bool
+    outcome: str = ""
+    expected: tuple[tuple[Pair, str], ...] = ()
+    cause: str = ""
+    comment: str = ""
+    wording: str = ""
+    results: str = ""
+
+    @property
+    def is_blank(self) -> bool:
+        return not (self.outcome or self.expected or self.cause or self.comment or self.wording)
+
+    @property
+    def author(self) -> str:
+        """Is the same however the name was typed."""
+        return fold(self.reviewer)
 
 
 @dataclass(frozen=True)

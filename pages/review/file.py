@@ -13,6 +13,7 @@ from typing import Any
 import msgspec
 import pyarrow as pa
 
+from pages.language import N_
 from pages.review import parts
 from pages.review.database import FORMAT, Database, Key, reading, transaction, version_of
 from pages.review.decisions import now
@@ -22,7 +23,12 @@ from pages.review.model import Review
 
 CHUNK = 1 << 24  # SQLite limits the size of one value
 ZSTD = pa.Codec("zstd", compression_level=1)
-CHANGED = {"decisions": "decision", "drafts": "reason", "expectations": "expectation", "source": "data"}
+CHANGED = {
+    "decisions": N_("decision"),
+    "drafts": N_("reason"),
+    "expectations": N_("expectation"),
+    "source": N_("data"),
+}
 
 
 class ReviewFile:

@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from difcore.stats.agreement import Share
+from difcore.stats.results import Row
 from pages.review.agenda import Entry
-from pages.review.cases import Case, cases, reviewers_copy
+from pages.review.cases import Case, cases
+from pages.review.copies import as_filed
 from pages.review.decisions import (
     NEED_A_REASON,
     Decision,
@@ -90,7 +92,7 @@ def finalize(review: Review, by: str) -> Review:
     if review.finalized:
         return review
     dated = review.logged(Event("finalized", now(), by))
-    return replace(dated, recorder=review.recorder or by, filed=reviewers_copy(dated))
+    return replace(dated, recorder=review.recorder or by, filed=as_filed(dated))
 
 
 def expect(review: Review, case: Case, item: str, favors: str) -> Review:
@@ -102,22 +104,25 @@ def expect(review: Review, case: Case, item: str, favors: str) -> Review:
 
 
 def expectations_met(review: Review) -> Share:
-    """How often the committee named the group that the statistics favour, or rightly named none.
-
-    An item that is flagged without a clear direction, or has no firm verdict, can't be judged.
-    """
-    rows = (
+    return met(
         (expectation.favors, case.comparison.rows.get(item))
         for case in cases(review)
         for item, expectation in case.test.expectations.items()
         if expectation.pair == case.pair and not expectation.withdrawn
     )
-    met = [
+
+
+def met(expected: Iterable[tuple[str, Row | None]]) -> Share:
+    """How often people named the group that the statistics favour, or rightly named none.
+
+    An item that is flagged without a clear direction, or has no firm verdict, can't be judged.
+    """
+    right = [
         favors == row["favors"]
-        for favors, row in rows
+        for favors, row in expected
         if row and (row["favors"] or row["verdict"] == "clear")
     ]
-    return Share(sum(met), len(met))
+    return Share(sum(right), len(right))
 
 
 def _with_draft(review: Review, key: ItemKey, grounds: Grounds) -> Review:

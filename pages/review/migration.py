@@ -36,7 +36,7 @@ def from_format_1(field: str, data: Any) -> Any:
     if field == "stored":
         for findings in data:
             _comparison(findings["comparison"])
-            findings |= {"version": "0.1.0", "remainders": []}
+            findings |= {"version": "0.1.0", "remainders": [], "sketches": None, "kept_figures": None}
             for bundle in filter(None, [findings["net_effect"], *findings["comparison"]["bundles"]]):
                 bundle["levels"] = None
     if field in _ADDED:
@@ -49,6 +49,7 @@ def from_format_1(field: str, data: Any) -> Any:
             for name, value in test.items():
                 for part in value.values() if name in BY_ITEM else [value]:
                     from_format_1(name, part)
+            test["ratings"] = {}
     return data
 
 
@@ -58,7 +59,7 @@ def _comparison(data: dict[str, Any]) -> None:
     data["item_notes"] = {item: [_phrase(text)] for item, text in notes if text}
     data["run"]["remark"] = _sentence(remark, ()) if (remark := data["run"]["remark"]) else None
     data["settings"] |= _AS_THEN
-    data["model"] = None
+    data["model"] = data["kept_layout"] = None
     table |= dict.fromkeys(("model_gap", "model_se", "model_p"), [math.nan] * len(table["item"]))
     # Every item had a row for each category of the widest.
     counts = data["counts"]

@@ -13,8 +13,19 @@ from difcore.responses import Grouping, Responses
 from difcore.settings import Settings
 from difcore.stats.findings import Findings
 from difcore.stats.plan import Pair, Plan
+from pages.language import _
 from pages.review.content.model import ItemContent, version_key
-from pages.review.decisions import CAUSES, Decision, Event, Expectation, Figures, Grounds, now, standing
+from pages.review.decisions import (
+    CAUSES,
+    Decision,
+    Event,
+    Expectation,
+    Figures,
+    Grounds,
+    Rating,
+    now,
+    standing,
+)
 from pages.review.errors import ReviewError
 
 ItemKey = tuple[str, str]  # a test's id and an item's name
@@ -53,7 +64,7 @@ class Dataset:
 class Test:
     """One test and its record. In a reviewer's copy `responses` is None, and `stored` holds the findings.
 
-    `group_names[column][label]` are the groups' readable names. The last four mappings are by item.
+    `group_names[column][label]` are the groups' readable names. The last five mappings are by item.
     """
 
     __test__ = False  # for pytest, which collects by name
@@ -69,6 +80,7 @@ class Test:
     decisions: Mapping[str, tuple[Decision, ...]] = field(default_factory=dict)
     drafts: Mapping[str, Grounds] = field(default_factory=dict)
     expectations: Mapping[str, Expectation] = field(default_factory=dict)
+    ratings: Mapping[str, tuple[Rating, ...]] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -95,6 +107,10 @@ class Test:
         """A group's readable name. A bare code such as 1 or No gets its column's name too."""
         plain = f"{column}={label}" if needs_name(label) else label
         return self.group_names.get(column, {}).get(label) or plain
+
+    def sides(self, pair: Pair) -> dict[str, str]:
+        """A comparison's groups by their readable names, as sentences take them."""
+        return {side: self.group_name(pair.group, vars(pair)[side]) for side in ("reference", "focal")}
 
     def renamed_columns(self, groupings: Mapping[str, Grouping]) -> dict[str, str]:
         """The group columns that new data hold under another name, where only one column fits."""
@@ -128,7 +144,8 @@ class Test:
         }
         names = {new if column == old else column: own for column, own in self.group_names.items()}
         record = {
-            name: _renamed(getattr(self, name), old, new) for name in ("plan", "decisions", "expectations")
+            name: _renamed(getattr(self, name), old, new)
+            for name in ("plan", "decisions", "expectations", "ratings")
         }
         return replace(self, content=content, group_names=names, **record)
 
@@ -143,7 +160,7 @@ def _renamed(value: Any, old: str, new: str) -> Any:
     """The value with another group column in each pair within it."""
     if isinstance(value, Pair):
         return replace(value, group=new) if value.group == old else value
-    if isinstance(value, Plan | Decision | Figures | Expectation):
+    if isinstance(value, Plan | Decision | Figures | Expectation | Rating):
         return replace(value, **_renamed(vars(value), old, new))
     if isinstance(value, Mapping):
         return {key: _renamed(own, old, new) for key, own in value.items()}
@@ -179,7 +196,7 @@ class Review:
     """Tests, their settings, and the meeting about them.
 
     `recorder` enters the decisions. `blind` hides an item's statistics until it has an expectation.
-    `filed` is a reviewer's copy of the review as it was finalized, from which the minutes are then made.
+    `filed` is the review as it was finalized, with results only, from which the minutes are then made.
     """
 
     title: str
@@ -217,7 +234,7 @@ class Review:
 
     def qualified(self, test: Test, name: str) -> str:
         """An item's or a comparison's name, after its test's where there are several."""
-        return f"{test.name}: {name}" if len(self.tests) > 1 else name
+        return _("{label}: {text}", label=test.name, text=name) if len(self.tests) > 1 else name
 
     def with_test(self, test_id: str, **changes: Any) -> Self:
         changed = replace(self.test(test_id), **changes)

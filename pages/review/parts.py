@@ -17,7 +17,7 @@ from pages.review import records
 from pages.review.database import Key
 from pages.review.model import Review, Test
 
-BY_ITEM = ("content", "decisions", "drafts", "expectations")
+BY_ITEM = ("content", "decisions", "drafts", "expectations", "ratings")
 TEST_IDS: Key = ("", "tests", "")
 NUMBER_KINDS = "biuf"
 

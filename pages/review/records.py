@@ -80,6 +80,13 @@ COUNTS = _record(
     outside=bool,
     band=int,
 )
+LAYOUT = _record(
+    **dict.fromkeys(("lowest", "ranges", "seen", "effective", "booklets", "sizes"), ARRAY),
+    outside=bool,
+    band=int,
+    routed=bool,
+    cautions=_many(NOTE),
+)
 RUN = _record(
     sizes=SIZES,
     not_reached=SIZES,
@@ -96,7 +103,8 @@ COMPARISON = _record(
     settings=SETTINGS,
     table=pd.DataFrame,
     item_notes=_by_name(_many(NOTE)),
-    counts=COUNTS,
+    counts=COUNTS | None,  # only in copies that were saved in format 1
+    kept_layout=LAYOUT | None,
     run=RUN,
     not_in_anchor=TEXTS,
     bundles=_many(BUNDLE),
@@ -104,11 +112,13 @@ COMPARISON = _record(
 )
 FINDINGS = _record(
     comparison=COMPARISON,
-    totals=_record(shares=ARRAY, mean=ARRAY, sd=ARRAY, reliability=ARRAY),
+    totals=_record(shares=ARRAY | None, mean=ARRAY, sd=ARRAY, reliability=ARRAY),
     omit_rates=ARRAY,
     options=_record(names=_many(TEXTS), keys=_many(TEXTS), weight=ARRAY) | None,
     net_effect=BUNDLE | None,
     version=str,
+    sketches=_record(subjects=tuple[tuple[str, str, str], ...], table=ARRAY) | None,
+    kept_figures=ARRAY | None,
     remainders=_many(
         _record(
             without=TEXTS,
@@ -130,6 +140,12 @@ SIGNED = {"time": datetime, "entered_by": str}
 DECISION = _record(
     outcome=str, grounds=GROUNDS, figures=_many(FIGURES), statistics_hidden=bool, sitting=str, **SIGNED
 )
+RATING = _record(
+    saved=datetime,
+    blind=bool,
+    expected=_many(_both(PAIR, str)),
+    **dict.fromkeys(("reviewer", "outcome", "cause", "comment", "wording", "results"), str),
+)
 
 TEST = _record(
     id=str,
@@ -143,6 +159,7 @@ TEST = _record(
     decisions=_by_name(_many(DECISION)),
     drafts=_by_name(GROUNDS),
     expectations=_by_name(_record(pair=PAIR, favors=str, withdrawn=bool, undo=DECISION | None, **SIGNED)),
+    ratings=_by_name(_many(RATING)),
 )
 ITEMS = _many(tuple[str, str])
 CASES = _many(_both(str, PAIR))

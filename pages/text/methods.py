@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from difcore.methods import LR, MH, SIBTEST
+from pages.language import N_
 
 
 class Prose(NamedTuple):
-    """`measures` completes "It …". The other three are parts of the minutes' methods paragraph."""
+    """Marked messages. All but `measures` are parts of the minutes' methods paragraph."""
 
     measures: str
     cited: str
@@ -16,21 +17,26 @@ class Prose(NamedTuple):
 
 PROSE = {
     MH: Prose(
-        "compares the odds of a right answer, which magnifies gaps on very easy and very hard items",
-        "the Mantel-Haenszel procedure (Holland & Thayer, 1988)",
-        "Mantel-Haenszel's |Δ|",
-        "Mantel's test (1963), with the standardized mean difference in item SDs (B from {:g}, C from {:g})",
+        N_("It compares the odds of a right answer, which magnifies gaps on very easy and very hard items."),
+        N_("the Mantel-Haenszel procedure (Holland & Thayer, 1988)"),
+        N_("{b} and {c} for Mantel-Haenszel's |Δ|"),
+        N_(
+            "Mantel's test (1963), with the standardized mean difference in item SDs (B from {b}, C from {c})"
+        ),
     ),
     SIBTEST: Prose(
-        "compares shares of right answers, after correcting for error in the score",
-        "SIBTEST (Shealy & Stout, 1993)",
-        "SIBTEST's |β|",
-        "polytomous SIBTEST, with β in item SDs (B from {:g}, C from {:g})",
+        N_("It compares shares of right answers, after correcting for error in the score."),
+        N_("SIBTEST (Shealy & Stout, 1993)"),
+        N_("{b} and {c} for SIBTEST's |β|"),
+        N_("polytomous SIBTEST, with β in item SDs (B from {b}, C from {c})"),
     ),
     LR: Prose(
-        "sets the gap against how strongly the item follows the score",
-        "logistic regression (Swaminathan & Rogers, 1990)",
-        "logistic regression's ΔR² for uniform DIF (weighted least squares; Zumbo & Thomas, 1996)",
-        "proportional-odds regression, with McFadden's ΔR² (B from {:g}, no C)",
+        N_("It sets the gap against how strongly the item follows the score."),
+        N_("logistic regression (Swaminathan & Rogers, 1990)"),
+        N_(
+            "{b} and {c} for logistic regression's ΔR² for uniform DIF (weighted least squares; Zumbo & "
+            "Thomas, 1996)"
+        ),
+        N_("proportional-odds regression, with McFadden's ΔR² (B from {b}, no C)"),
     ),
 }

@@ -3,13 +3,21 @@
 import math
 from datetime import datetime
 
+from babel.dates import format_datetime
+
+from pages.language import _, number, spoken
+
 DASH = "–"
+
+
+def whole(value: float) -> str:
+    return decimal(value, 0)
 
 
 def decimal(value: float, places: int = 2, *, signed: bool = False) -> str:
     if math.isnan(value):
         return DASH
-    text = f"{value:{'+' if signed else ''}z,.{places}f}"
+    text = number(value, f"{'+' if signed else ''}z,.{places}f")
     return text.replace("inf", "∞").replace("-", "−")
 
 
@@ -23,12 +31,13 @@ def beside(value: float, cutoffs: tuple[float, ...], places: int) -> str:
 def p_value(p: float, alpha: float = 0.05) -> str:
     if p >= 0.001:
         return f"p\xa0=\xa0{beside(p, (alpha,), 3)}"
-    return "p\xa0<\xa00.001" if alpha >= 0.001 else f"p\xa0=\xa0{p:.1e}"
+    return f"p\xa0<\xa0{decimal(0.001, 3)}" if alpha >= 0.001 else f"p\xa0=\xa0{number(p, '.1e')}"
 
 
 def percent(share: float, places: int = 0) -> str:
-    return DASH if math.isnan(share) else f"{100 * share:.{places}f}%"
+    return DASH if math.isnan(share) else number(share, f".{places}%")
 
 
 def moment(time: datetime) -> str:
-    return f"{time.day} {time:%B %Y, %H:%M}"
+    # Translators: a pattern for the date and time, in CLDR's symbols.
+    return format_datetime(time.replace(tzinfo=None), _("d MMMM y, HH:mm"), locale=spoken())

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from os.path import commonprefix
 
+from pages.language import _, ngettext
+
 # Streamlit turns these into emoji, links and arrows even when they are escaped.
 REWRITTEN = re.compile(r"(?<=:)(?=\S)|(?<=www)(?=\.)|(?<=@)(?=\w)|(?<=[-<>~])(?=[->=])", re.IGNORECASE)
 
@@ -62,9 +64,26 @@ def told_apart(names: Iterable[str], longest: int) -> dict[str, str]:
 
 
 def counted(number: int, noun: str) -> str:
+    """For the pages that come in English alone."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def listed(names: Sequence[str], most: int = 12) -> str:
-    shown = [*names[:most], f"{len(names) - most:,} more"] if len(names) > most + 1 else list(names)
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    shown = at_most(names, most)
+    return (
+        _("{first} and {last}", first=", ".join(shown[:-1]), last=shown[-1]) if shown[1:] else "".join(shown)
+    )
+
+
+def at_most(names: Sequence[str], most: int) -> Sequence[str]:
+    more = len(names) - most
+    return [*names[:most], ngettext("{n} more", "{n} more", more)] if more > 1 else names
+
+
+def clauses(parts: Iterable[str]) -> str:
+    """The parts that are not empty, between semicolons."""
+    return _("; ").join(filter(None, parts))
+
+
+def labelled(label: str, text: str) -> str:
+    return _("{label}: {text}", label=label, text=text) if text else label

@@ -7,16 +7,17 @@ from difcore.methods import METHODS, Method
 from difcore.settings import Settings
 from difcore.stats.analysis import Comparison
 from difcore.stats.results import Row
+from pages.language import N_, _, ngettext
 from pages.text.methods import PROSE
 from pages.text.numbers import beside, p_value
 from pages.text.plain import listed
 
 OBSTACLES = {
-    "no estimate": "has no estimate",
-    "size": "finds a real gap, but one below its cut-off",
-    "significance": "finds a gap of flagging size, but can't rule out chance",
-    "size and significance": "finds a small gap that could be chance",
-    "log odds": "finds the gap too small in odds to matter",
+    "no estimate": N_("{method} has no estimate."),
+    "size": N_("{method} finds a real gap, but one below its cut-off."),
+    "significance": N_("{method} finds a gap of flagging size, but can't rule out chance."),
+    "size and significance": N_("{method} finds a small gap that could be chance."),
+    "log odds": N_("{method} finds the gap too small in odds to matter."),
 }
 
 
@@ -44,25 +45,33 @@ class Reason:
 
     def sentence(self) -> str:
         if not self.letter:
-            return "No estimate for this item."
+            return _("No estimate for this item.")
         (b, c), settings = self.cutoffs, self.settings
-        reach = f"below {b:g}, where B starts" if self.size < b else f"at or above {c:g}, where C starts"
-        if b <= self.size < c:
-            reach = (
-                f"between {b:g} (B) and {c:g} (C)"
-                if math.isfinite(c)
-                else f"at or above {b:g}, where B starts"
-            )
-        p = ("adjusted " if settings.adjust != "none" else "") + p_value(self.p, settings.alpha)
-        chance = "could be chance" if "significance" in self.obstacle else "is unlikely to be chance"
-        held = {
-            "log odds": f" It stays at A because its log odds ratio is under {settings.lr_min_log_odds:g}.",
-            "strict C": f" It stays at B because ETS's C needs Δ to be significantly above {b:g}.",
-        }
-        return (
-            f"{self.effect.symbol} is {beside(self.size, self.cutoffs, self.effect.places)} in size, "
-            f"{reach}. The gap {chance} ({p}, against {settings.alpha:g}).{held.get(self.obstacle, '')}"
+        if self.size < b:
+            reach = N_("{effect} is {size} in size, below {b}, where B starts.")
+        elif self.size >= c:
+            reach = N_("{effect} is {size} in size, at or above {c}, where C starts.")
+        elif math.isfinite(c):
+            reach = N_("{effect} is {size} in size, between {b} (B) and {c} (C).")
+        else:
+            reach = N_("{effect} is {size} in size, at or above {b}, where B starts.")
+        chance = (
+            N_("The gap could be chance ({p}, against {alpha}).")
+            if "significance" in self.obstacle
+            else N_("The gap is unlikely to be chance ({p}, against {alpha}).")
         )
+        held = {
+            "log odds": N_("It stays at A because its log odds ratio is under {least}."),
+            "strict C": N_("It stays at B because ETS's C needs Δ to be significantly above {b}."),
+        }
+        p = p_value(self.p, settings.alpha)
+        facts = {
+            "effect": _(self.effect.symbol),
+            "size": beside(self.size, self.cutoffs, self.effect.places),
+            "p": p if settings.adjust == "none" else _("adjusted {p}", p=p),
+            **{"b": b, "c": c, "alpha": settings.alpha, "least": settings.lr_min_log_odds},
+        }
+        return " ".join(_(each, **facts) for each in (reach, chance, held.get(self.obstacle)) if each)
 
 
 def reasons(comparison: Comparison, item: str) -> list[Reason]:
@@ -72,19 +81,28 @@ def reasons(comparison: Comparison, item: str) -> list[Reason]:
 def disagreement(reasons: Sequence[Reason]) -> str:
     """What made the difference, or "" where the methods give one letter."""
     main = [reason for reason in reasons if reason.method.name in METHODS]
-    flagging = [reason.method.title for reason in main if reason.letter > "A"]
+    flagging = [_(reason.method.title) for reason in main if reason.letter > "A"]
     if not flagging or len({reason.letter for reason in main}) == 1:
         return ""
     if others := [reason for reason in main if reason.letter <= "A"]:
         said = [
-            f"The methods disagree. {listed(flagging)} {'flags' if len(flagging) == 1 else 'flag'} the item."
+            ngettext(
+                "The methods disagree. {methods} flags the item.",
+                "The methods disagree. {methods} flag the item.",
+                len(flagging),
+                methods=listed(flagging),
+            )
         ]
     else:
         others = [reason for reason in main if reason.letter == "B"]
-        said = ["The methods agree that there is a gap, and differ on whether it is large."]
+        said = [_("The methods agree that there is a gap, and differ on whether it is large.")]
     for reason in others:
-        no_c = "has no class C for such items" if math.isinf(reason.cutoffs[1]) else "stops short of its C"
-        said.append(f"{reason.method.title} {OBSTACLES.get(reason.obstacle, no_c)}.")
+        no_c = (
+            N_("{method} has no class C for such items.")
+            if math.isinf(reason.cutoffs[1])
+            else N_("{method} stops short of its C.")
+        )
+        said.append(_(OBSTACLES.get(reason.obstacle, no_c), method=_(reason.method.title)))
         if reason.obstacle == "size" and not reason.partial_credit:
-            said.append(f"It {PROSE[reason.method].measures}.")
+            said.append(_(PROSE[reason.method].measures))
     return " ".join(said)

@@ -14,6 +14,7 @@ from difcore.simulation.questions import PURIFICATIONS, RULES
 from difcore.simulation.trust import Trust, trust_of
 from difcore.stats.agreement import REGIONS
 from difcore.stats.analysis import Comparison
+from pages.language import _, ngettext
 from pages.review.errors import DASHBOARD
 from pages.text.numbers import DASH, decimal, percent
 from pages.text.plain import listed
@@ -49,16 +50,21 @@ def trust_sentence(comparison: Comparison) -> str:
     """How far to trust the flags. The first call for a comparison simulates for a few seconds."""
     trust = trust_of(comparison)
     if isinstance(trust, Note):
-        return (
-            f"This test {DASHBOARD.words(trust)}. The simulation does not model tests of that kind, "
-            "so it gives no figure for false flags or missed DIF."
+        return f"{DASHBOARD.words(trust)} " + _(
+            "The simulation does not model tests of that kind, so it gives no figure for false flags or "
+            "missed DIF."
         )
-    sizes = " (with groups cut to {:,} and {:,})".format(*trust.sizes) if trust.capped else ""
-    return (
-        f"In simulated tests like this one{sizes}, {_false_flags(trust)} when no item has DIF. "
-        f"Moderate DIF is caught {chance(trust.moderate)} of the time, and large DIF {chance(trust.large)}. "
-        f"{_size_needed(trust)}"
+    tests = _("In simulated tests like this one")
+    if trust.capped:
+        tests += " " + _(
+            "(with groups cut to {reference} and {focal})", reference=trust.sizes[0], focal=trust.sizes[1]
+        )
+    caught = _(
+        "Moderate DIF is caught {moderate} of the time, and large DIF {large}.",
+        moderate=chance(trust.moderate),
+        large=chance(trust.large),
     )
+    return f"{tests}, {_false_flags(trust)}. {caught} {_size_needed(trust)}"
 
 
 def trust_figures(trust: Trust) -> list[tuple[str, str, str]]:
@@ -91,37 +97,39 @@ def trust_basis(trust: Trust) -> str:
 def chance(power: float) -> str:
     """The power to the nearest 5%, which is as much as the check can tell."""
     if not 0.025 < power < 0.975:
-        return "over 95%" if power > 0.5 else "under 5%"
-    return f"about {round(power * 20) * 5}%"
+        return _("over {share:.0%}", share=0.95) if power > 0.5 else _("under {share:.0%}", share=0.05)
+    return _("about {share:.0%}", share=round(power * 20) / 20)
 
 
 def _false_flags(trust: Trust) -> str:
-    count = round(trust.false_flags)
-    if count:
-        return f"about {count} of the {trust.items} items {'is' if count == 1 else 'are'} falsely flagged"
-    return f"usually none of the {trust.items} items is falsely flagged"
+    if count := round(trust.false_flags):
+        return ngettext(
+            "about {n} of the {items} items is falsely flagged when no item has DIF",
+            "about {n} of the {items} items are falsely flagged when no item has DIF",
+            count,
+            items=trust.items,
+        )
+    return _("usually none of the {items} items is falsely flagged when no item has DIF", items=trust.items)
 
 
 def _sizes_needed(trust: Trust) -> str:
     fewest, most = trust.size_needed
     if fewest is None:
-        return f"over {trust.largest_tried:,}"
+        return _("over {most}", most=trust.largest_tried)
     if fewest == most:
-        return f"{most:,} or fewer"
-    return f"{fewest:,} to {most:,}" if most else f"{fewest:,} to over {trust.largest_tried:,}"
+        return _("{most} or fewer", most=most)
+    if most:
+        return _("{fewest} to {most}", fewest=fewest, most=most)
+    return _("{fewest} to over {most}", fewest=fewest, most=trust.largest_tried)
 
 
 def _size_needed(trust: Trust) -> str:
-    sentence = (
-        "Catching moderate DIF about four times in five takes "
-        f"{_sizes_needed(trust)} examinees in each group."
+    said = _(
+        "Catching moderate DIF about four times in five takes {size} examinees in each group.",
+        size=_sizes_needed(trust),
     )
-    if trust.size_needed[1]:
-        return sentence
-    return (
-        f"{sentence} On this test moderate DIF lies close to the cut-offs, "
-        "so more examinees help only slowly."
-    )
+    slowly = _("On this test moderate DIF lies close to the cut-offs, so more examinees help only slowly.")
+    return said if trust.size_needed[1] else f"{said} {slowly}"
 
 
 def paper_table(table: pd.DataFrame, rate: str) -> pd.DataFrame:

@@ -14,35 +14,39 @@ from difcore.stats.agreement import (
     kinds_of,
     mean_and_sd,
 )
+from pages.language import N_, Words, _
 from pages.review.cases import Case
 from pages.text.numbers import DASH, decimal, percent
+from pages.text.plain import listed
 
 Shares = Mapping[str, Mapping[str, Share]]  # by comparison, then by column
+SUMMARIES = Words({name: name for name in (N_("Mean"), N_("SD"))})
+KINDS = Words({name: name for name in (N_("Right/wrong"), N_("Partial credit"))})
 
 
 def share_text(share: Share) -> str:
-    return f"{percent(share.value, 1)} ({share.count} of {share.total})" if share.total else DASH
+    return _("{share:.1%} ({count} of {total})", share=share.value, **vars(share)) if share.total else DASH
 
 
 def pair_name(pair: tuple[str, str]) -> str:
-    return " and ".join(METHODS[method].short for method in pair)
+    return listed([_(METHODS[method].short) for method in pair])
 
 
 def agreement_shares(cases: Sequence[Case]) -> dict[str, Shares]:
-    """Three tables, by title."""
+    """Three tables, by their titles in English."""
     found = {case.title: agreement(classes_of(case.comparison.table)) for case in cases}
     return {
-        "Items flagged": {
-            title: {METHODS[method].short: share for method, share in each.classification.items()}
+        N_("Items flagged"): {
+            title: {_(METHODS[method].short): share for method, share in each.classification.items()}
             for title, each in found.items()
         },
-        "Matching": {
+        N_("Matching"): {
             title: {pair_name(pair): share for pair, share in each.matching.items()}
             for title, each in found.items()
         },
-        "Relative matching": {
+        N_("Relative matching"): {
             title: {
-                f"{METHODS[a].short}'s, by {METHODS[b].short}": share
+                _("{first}'s, by {second}", first=_(METHODS[a].short), second=_(METHODS[b].short)): share
                 for (a, b), share in each.relative.items()
             }
             for title, each in found.items()
@@ -54,8 +58,8 @@ def shares_to_read(shares: Shares) -> pd.DataFrame:
     rows = [[title, *map(share_text, row.values())] for title, row in shares.items()]
     columns = list(next(iter(shares.values())))
     summaries = mean_and_sd([[share.value for share in row.values()] for row in shares.values()])
-    rows += [[name, *(percent(value, 1) for value in values)] for name, values in summaries]
-    return pd.DataFrame(rows, columns=["Comparison", *columns])
+    rows += [[SUMMARIES[name], *(percent(value, 1) for value in values)] for name, values in summaries]
+    return pd.DataFrame(rows, columns=[_("Comparison"), *columns])
 
 
 def shares_to_download(shares: Shares) -> pd.DataFrame:
@@ -80,11 +84,14 @@ def correlation_table(cases: Sequence[Case], *, signed: bool = True) -> pd.DataF
             found = correlations_of(items, signed=signed)
             by_kind.setdefault(kind, {})[case.title] = [found[pair].r for pair in PAIRS]
     rows = [
-        [title, kind, *values]
+        [title, KINDS[kind], *values]
         for kind, table in by_kind.items()
-        for title, values in (*table.items(), *mean_and_sd(list(table.values())))
+        for title, values in (
+            *table.items(),
+            *((SUMMARIES[name], own) for name, own in mean_and_sd(list(table.values()))),
+        )
     ]
-    return pd.DataFrame(rows, columns=["Comparison", "Items", *map(pair_name, PAIRS)])
+    return pd.DataFrame(rows, columns=[_("Comparison"), _("Items"), *map(pair_name, PAIRS)])
 
 
 def correlations_to_read(table: pd.DataFrame) -> pd.DataFrame:

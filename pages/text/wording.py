@@ -2,37 +2,61 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from difcore.methods import NONUNIFORM
 from difcore.notes import Note
 from difcore.stats.bundles import Bundle
+from difcore.stats.plan import Pair
 from difcore.stats.results import Row
+from pages.language import N_, Words, _, ngettext
 from pages.review.agenda import Entry, highest_class
 from pages.review.cases import Case
+from pages.review.decisions import CAUSES
 from pages.review.errors import DASHBOARD
+from pages.review.model import Test
 from pages.text.numbers import decimal
-from pages.text.plain import counted, listed, told_apart
+from pages.text.plain import at_most, clauses, listed, told_apart
 
-CLASS_WORDS = {"": "no estimate", "A": "negligible", "B": "moderate", "C": "large"}
-VERDICT_WORDS = {
-    "flagged": "Flagged",
-    "unconfirmed": "Unconfirmed",
-    "inconclusive": "Large DIF not ruled out",
-    "not analyzed": "Not analyzed",
-    "clear": "Clear",
-}
-PRESET_NAMES = {"recommended": "Recommended", "papers": "As in the papers", "ets": "ETS"}
-OUTCOME_WORDS = {"keep": "Keep", "revise": "Revise", "remove": "Remove", "defer": "Defer"} | {
-    "amend": "Amended",
-    "undo": "Undone",
-}
-UNCONFIRMED_EXPLAINED = (
-    "An unconfirmed item shows a gap among examinees with the same score, which a closer measure of their "
-    "ability does not confirm: "
-    "it may be ability alone, or chance."
+CLASS_WORDS = Words({"": N_("no estimate"), "A": N_("negligible"), "B": N_("moderate"), "C": N_("large")})
+VERDICT_WORDS = Words(
+    {
+        "flagged": N_("Flagged"),
+        "unconfirmed": N_("Unconfirmed"),
+        "inconclusive": N_("Large DIF not ruled out"),
+        "not analyzed": N_("Not analyzed"),
+        "clear": N_("Clear"),
+    }
 )
-LETTERS_EXPLAINED = "A is a negligible or unproven difference, B a moderate one, C a large one."
+PRESET_NAMES = Words({"recommended": N_("Recommended"), "papers": N_("As in the papers"), "ets": "ETS"})
+OUTCOME_WORDS = Words(
+    {"keep": N_("Keep"), "revise": N_("Revise"), "remove": N_("Remove"), "defer": N_("Defer")}
+    | {"amend": N_("Amended"), "undo": N_("Undone")}
+)
+UNCONFIRMED_EXPLAINED = N_(
+    "An unconfirmed item shows a gap among examinees with the same score, which a closer measure of their "
+    "ability does not confirm: it may be ability alone, or chance."
+)
+LETTERS_EXPLAINED = N_("A is a negligible or unproven difference, B a moderate one, C a large one.")
+
+
+def cause_words(cause: str) -> str:
+    """The committee's own causes stay as they were typed."""
+    return _(cause) if cause in CAUSES else cause
+
+
+def easier_for(group: str) -> str:
+    return _("easier for {group}", group=group)
+
+
+def expectation_words(test: Test, pair: Pair, favors: str) -> str:
+    if favors:
+        return _("Easier for {group}", group=test.group_name(pair.group, favors))
+    return _("Easier for neither {reference} nor {focal}", **test.sides(pair))
+
+
+def votes(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{OUTCOME_WORDS[outcome].lower()} {count}" for outcome, count in counts.items())
 
 
 def verdict_words(row: Row) -> str:
@@ -47,70 +71,113 @@ def summary(case: Case) -> str:
     comparison, total = case.comparison, len(case.comparison.rows)
     favors = Counter(comparison.rows[item]["favors"] for item in comparison.flagged)
     verdicts = Counter(row["verdict"] for row in comparison.rows.values())
-    items = counted(total, "item")
+    items = ngettext("{n} item", "{n} items", total)
     if verdicts["not analyzed"] == total:
-        why = note(case, next(iter(comparison.rows)))
-        return f"None of the {items} could be analyzed for {listed(case.names)}. {why}"
+        none = _(
+            "None of the {items} could be analyzed for {reference} and {focal}.", items=items, **case.sides
+        )
+        return f"{none} {note(case, next(iter(comparison.rows)))}"
     if flagged := favors.total():
-        counts = {1: "it is"} if flagged == 1 else {flagged: "all are"}
-        ways = [
-            f"{counts.get(number, number)} "
-            + (f"easier for {case.name_of(label)}" if label else "unclear in direction")
-            for label, number in sorted(favors.items(), key=lambda way: (not way[0], -way[1]))
-        ]
-        sentence = f"{flagged} of {items} {'needs' if flagged == 1 else 'need'} a look: {listed(ways)}"
+        ordered = sorted(favors.items(), key=lambda way: (not way[0], -way[1]))
+        sentence = ngettext(
+            "{n} of {items} needs a look: {ways}",
+            "{n} of {items} need a look: {ways}",
+            flagged,
+            items=items,
+            ways=listed(
+                [_way(case.name_of(label), number, every=number == flagged) for label, number in ordered]
+            ),
+        )
     else:
-        sentence = f"None of the {items} is flagged for {listed(case.names)}"
+        sentence = _("None of the {items} is flagged for {reference} and {focal}", items=items, **case.sides)
     others = {
-        "{} more is unconfirmed" if verdicts["unconfirmed"] == 1 else "{} more are unconfirmed": verdicts[
-            "unconfirmed"
-        ],
-        "for {} large DIF is not ruled out": verdicts["inconclusive"],
-        "{} could not be analyzed": verdicts["not analyzed"],
+        "unconfirmed": ngettext(
+            "{n} more is unconfirmed", "{n} more are unconfirmed", verdicts["unconfirmed"]
+        ),
+        "inconclusive": _("for {n} large DIF is not ruled out", n=verdicts["inconclusive"]),
+        "not analyzed": ngettext(
+            "{n} could not be analyzed", "{n} could not be analyzed", verdicts["not analyzed"]
+        ),
     }
-    rest = [text.format(count) for text, count in others.items() if count]
-    return f"{sentence}; {listed(rest)}." if rest else f"{sentence}."
+    return f"{clauses([sentence, listed([text for verdict, text in others.items() if verdicts[verdict]])])}."
+
+
+def _way(group: str, number: int, *, every: bool) -> str:
+    if group and every:
+        return ngettext("it is easier for {group}", "all are easier for {group}", number, group=group)
+    if group:
+        return ngettext("{n} easier for {group}", "{n} easier for {group}", number, group=group)
+    if every:
+        return ngettext("it is unclear in direction", "all are unclear in direction", number)
+    return _("{n} unclear in direction", n=number)
 
 
 def item_sentence(case: Case, item: str) -> str:
-    row, (reference, focal), both = case.comparison.rows[item], case.names, listed(case.names)
-    inconclusive = row["verdict"] == "inconclusive"
-    if row["verdict"] == "not analyzed":
-        return f"{item} was not analyzed. {note(case, item)}"
-    if row["verdict"] == "unconfirmed":
-        easier = row["std_p_dif"] > 0
-        return (
-            f"{item} is unconfirmed. It looks {'easier' if easier else 'harder'} "
-            f"for {focal} than for {reference}: "
-            f"among examinees with the same score, {_gap(row, easier)}. "
-            "But the same score is not quite the same "
-            "ability, and a model that allows for this does not confirm the gap. "
-            "It may be ability alone, or chance."
+    row = case.comparison.rows[item]
+    easier = row["favors"] == case.pair.focal if row["favors"] else row["std_p_dif"] > 0
+    facts = {"item": item, "gap": _gap(row, easier), "why": note(case, item), **case.sides}
+    return " ".join(_(message, **facts) for message in _item_messages(row, easier))
+
+
+def _item_messages(row: Row, easier: bool) -> list[str]:
+    verdict, inconclusive = row["verdict"], row["verdict"] == "inconclusive"
+    if verdict == "not analyzed":
+        return [N_("{item} was not analyzed. {why}")]
+    if verdict == "unconfirmed":
+        return [
+            N_("{item} is unconfirmed."),
+            N_(
+                "It looks easier for {focal} than for {reference}: among examinees with the same score, "
+                "{gap}."
+            )
+            if easier
+            else N_(
+                "It looks harder for {focal} than for {reference}: among examinees with the same score, "
+                "{gap}."
+            ),
+            N_(
+                "But the same score is not quite the same ability, and a model that allows for this does not "
+                "confirm the gap. It may be ability alone, or chance."
+            ),
+        ]
+    if verdict != "flagged" and highest_class(row) > "A":
+        seen = N_(
+            "{item} is not flagged under the chosen rule, though a method sees a gap between {reference} "
+            "and {focal}."
         )
-    if row["verdict"] != "flagged" and highest_class(row) > "A":
-        unsure = ", and large DIF is not ruled out" if inconclusive else ""
-        return (
-            f"{item} is not flagged under the chosen rule, though a method sees a gap between {both}{unsure}."
+        return [seen, N_("Large DIF is not ruled out.")] if inconclusive else [seen]
+    if verdict != "flagged" and row[f"{NONUNIFORM.name}_class"] > "A":
+        seen = N_(
+            "{item} is not flagged, but the gap between {reference} and {focal} changes with the score."
         )
-    if row["verdict"] != "flagged" and row[f"{NONUNIFORM.name}_class"] > "A":
-        unsure = " Large DIF overall is not ruled out." if inconclusive else ""
-        return f"{item} is not flagged, but the gap between {both} changes with the score.{unsure}"
+        return [seen, N_("Large DIF overall is not ruled out.")] if inconclusive else [seen]
     if inconclusive:
-        return f"{item} is not flagged, but large DIF between {both} is not ruled out."
-    if row["verdict"] == "clear":
-        return f"{item} is clear: among examinees with the same score, {both} do about as well on it."
+        return [N_("{item} is not flagged, but large DIF between {reference} and {focal} is not ruled out.")]
+    if verdict == "clear":
+        return [
+            N_(
+                "{item} is clear: among examinees with the same score, {reference} and {focal} do about as "
+                "well on it."
+            )
+        ]
     if not row["severity"]:
-        return f"{item} is flagged because the gap between {both} changes with the score."
+        return [
+            N_("{item} is flagged because the gap between {reference} and {focal} changes with the score.")
+        ]
     if direction_unclear(row):
-        return (
-            f"{item} is flagged, but the direction is unclear: the measures disagree on whether it is "
-            f"easier for {reference} or for {focal}."
+        return [
+            N_(
+                "{item} is flagged, but the direction is unclear: the measures disagree on whether it is "
+                "easier for {reference} or for {focal}."
+            )
+        ]
+    return [
+        N_("{item} is easier for {focal} than for {reference}: among examinees with the same score, {gap}.")
+        if easier
+        else N_(
+            "{item} is harder for {focal} than for {reference}: among examinees with the same score, {gap}."
         )
-    easier = row["favors"] == case.pair.focal
-    return (
-        f"{item} is {'easier' if easier else 'harder'} for {focal} than for {reference}: "
-        f"among examinees with the same score, {_gap(row, easier)}."
-    )
+    ]
 
 
 def model_sentence(case: Case, item: str) -> str:
@@ -119,11 +186,22 @@ def model_sentence(case: Case, item: str) -> str:
     gap, points = row["model_gap"], row["score_range"]
     if not case.comparison.checked or row["verdict"] not in ("flagged", "unconfirmed") or math.isnan(gap):
         return ""
-    size = f"{decimal(abs(gap) * points)} points" if points > 1 else f"{100 * abs(gap):.0f} in 100"
-    found = f"The ability model finds it easier for {case.names[1] if gap > 0 else case.names[0]} by {size}"
     if gap * row["std_p_dif"] < 0:
-        return f"{found}: the other way round from the scores, so their gap is not to be trusted."
-    return f"{found}, which {'confirms the flag' if row['verdict'] == 'flagged' else 'could be chance'}."
+        message = N_(
+            "The ability model finds it easier for {group} by {size}: the other way round from the scores, "
+            "so their gap is not to be trusted."
+        )
+    elif row["verdict"] == "flagged":
+        message = N_("The ability model finds it easier for {group} by {size}, which confirms the flag.")
+    else:
+        message = N_("The ability model finds it easier for {group} by {size}, which could be chance.")
+    size = _points(abs(gap) * points) if points > 1 else _("{n:.0f} in 100", n=100 * abs(gap))
+    return _(message, group=case.names[1] if gap > 0 else case.names[0], size=size)
+
+
+def _points(value: float) -> str:
+    """English has one form for all fractions. French takes the singular below two."""
+    return ngettext("{value} points", "{value} points", int(round(abs(value), 2)), value=decimal(value))
 
 
 def note(case: Case, item: str) -> str:
@@ -141,62 +219,75 @@ def sentences(notes: Iterable[Note], **facts: object) -> str:
 
 def comparisons(cases: Sequence[Case], most: int, longest: int = 40) -> str:
     short = told_apart([name for case in cases for name in case.names], longest)
-    names = [" and ".join(short[name] for name in case.names) for case in cases]
-    return "; ".join(names if len(names) <= most + 1 else [*names[:most], f"{len(names) - most} more"])
+    return clauses(at_most([listed([short[name] for name in case.names]) for case in cases], most))
 
 
 def net_effect(case: Case) -> str:
     """Says how far the flagged items' effects add up or cancel out."""
-    bundle, (reference, focal) = case.findings.net_effect, case.names
-    if bundle is None:
+    if (bundle := case.findings.net_effect) is None:
         return ""
     if not bundle.se > 0:
-        return "The flagged items' net effect on the test score can't be estimated."
-    one = len(bundle.items) == 1
-    opening = "On the test score, the " + (
-        "flagged item" if one else f"{len(bundle.items)} flagged items together"
-    )
+        return _("The flagged items' net effect on the test score can't be estimated.")
     if bundle.low <= 0 <= bundle.high:
-        return (
-            f"{opening} could favour either group: from {decimal(-bundle.low)} points for {focal} "
-            f"to {decimal(bundle.high)} for {reference}, at equal ability."
+        return ngettext(
+            "On the test score, the flagged item could favour either group: from {low} for {focal} to {high} "
+            "for {reference}, at equal ability.",
+            "On the test score, the {n} flagged items together could favour either group: from {low} for "
+            "{focal} to {high} for {reference}, at equal ability.",
+            len(bundle.items),
+            **_bundle_facts(case, bundle),
         )
-    ahead, behind = (reference, focal) if bundle.beta > 0 else (focal, reference)
-    least, most = sorted((abs(bundle.low), abs(bundle.high)))
-    return (
-        f"{opening} {'puts' if one else 'put'} {ahead} ahead of {behind} by {decimal(abs(bundle.beta))} "
-        f"points at equal ability (95% interval {decimal(least)} to {decimal(most)})."
+    return ngettext(
+        "On the test score, the flagged item puts {ahead} ahead of {behind} by {size} at equal ability "
+        "(95% interval {least} to {most}).",
+        "On the test score, the {n} flagged items together put {ahead} ahead of {behind} by {size} at equal "
+        "ability (95% interval {least} to {most}).",
+        len(bundle.items),
+        **_bundle_facts(case, bundle),
     )
 
 
 def bundle_gap(case: Case, bundle: Bundle) -> str:
     """Names the group that a bundle's sum favours, since the sign of β is the opposite of a gap's."""
     if not bundle.se > 0:
-        return "No estimate"
+        return _("No estimate")
     if bundle.low <= 0 <= bundle.high:
-        return (
-            f"No clear gap (from {decimal(-bundle.low)} points easier for {case.names[1]} "
-            f"to {decimal(bundle.high)} for {case.names[0]})"
+        return _(
+            "No clear gap (from {low} easier for {focal} to {high} for {reference})",
+            **_bundle_facts(case, bundle),
         )
+    return _("{size} easier for {ahead} (95% interval {least} to {most})", **_bundle_facts(case, bundle))
+
+
+def _bundle_facts(case: Case, bundle: Bundle) -> dict[str, str]:
+    ahead, behind = case.names if bundle.beta > 0 else case.names[::-1]
     least, most = map(decimal, sorted((abs(bundle.low), abs(bundle.high))))
-    easier = case.names[1] if bundle.beta < 0 else case.names[0]
-    return f"{decimal(abs(bundle.beta))} points easier for {easier} (95% interval {least} to {most})"
+    ends = {"low": _points(-bundle.low), "high": decimal(bundle.high), "least": least, "most": most}
+    return {"ahead": ahead, "behind": behind, "size": _points(abs(bundle.beta)), **ends, **case.sides}
 
 
 def _gap(row: Row, easier: bool) -> str:
     gap, points = abs(row["std_p_dif"]), row["score_range"]
+    if math.isnan(gap):
+        return ""
     if points > 1:
-        way = "higher" if easier else "lower"
-        return f"their mean is {decimal(gap * points)} points {way}, on a scale {points} points wide"
-    if gap < 0.005:
-        return "the gap is under 1 correct answer in 100"
-    return f"{100 * gap:.0f} {'more' if easier else 'fewer'} in 100 answer it correctly"
+        message = (
+            N_("their mean is {size} higher, on a scale {width} points wide")
+            if easier
+            else N_("their mean is {size} lower, on a scale {width} points wide")
+        )
+        return _(message, size=_points(gap * points), width=points)
+    if not (n := round(100 * gap)):
+        return _("the gap is under 1 correct answer in 100")
+    if easier:
+        return ngettext("{n} more in 100 answers it correctly", "{n} more in 100 answer it correctly", n)
+    return ngettext("{n} fewer in 100 answers it correctly", "{n} fewer in 100 answer it correctly", n)
 
 
 def why_unflagged(entry: Entry) -> str:
     if not entry.cases:
-        return "No longer in the data"
+        return _("No longer in the data")
     if entry.is_bundle:
-        return counted(len(entry.items), "item")
+        return ngettext("{n} item", "{n} items", len(entry.items))
     unconfirmed = any(entry.item in case.comparison.unconfirmed for case in entry.cases)
-    return "Unconfirmed" if unconfirmed else "Not flagged"
+    return _("Unconfirmed") if unconfirmed else _("Not flagged")

@@ -1,9 +1,13 @@
+import io
 import re
 from dataclasses import replace
 
 import pytest
+from PIL import Image as Picture
 
+from pages.language import speaking
 from pages.reports import packet
+from pages.review.content.model import Image
 from pages.review.example import example_review
 from tests.browser.driver import click, settle, visit
 
@@ -50,17 +54,24 @@ def test_the_minutes_are_finalized_and_download_without_item_text(page, tmp_path
 
 
 @pytest.mark.parametrize(("build", "items", "figures"), [(packet.packet, 5, 5), (packet.blind_packet, 10, 0)])
-def test_a_packet_prints_one_page_per_item_offline(blank_page, tmp_path, build, items, figures):
+@pytest.mark.parametrize("language", ["en", "fr"])
+def test_a_packet_prints_one_page_per_item_offline(blank_page, tmp_path, build, items, figures, language):
     review = example_review()
     test, name = review.tests[0], "<i>Français</i></script>"
-    long = {
-        label: replace(version, passage="The river runs down to the sea. " * 35)
-        for label, version in test.content["Q7"].versions.items()
+    Picture.new("RGB", (600, 400), "gray").save(picture := io.BytesIO(), "png")
+    more = {
+        "passage": "The river runs down to the sea. " * 35,
+        "image": Image("image/png", picture.getvalue()),
     }
-    content = test.content | {"Q7": replace(test.content["Q7"], versions=long)}
+    content = {
+        item: replace(about, versions={label: replace(own, **more) for label, own in about.versions.items()})
+        for item, about in test.content.items()
+    }
     review = review.with_test(test.id, content=content, group_names={"language": {"French": name}})
-    (path := tmp_path / "packet.html").write_text(build(review), "utf-8")
+    with speaking(language):
+        (path := tmp_path / "packet.html").write_text(build(review), "utf-8")
     tab, noise = opened(blank_page.context, path)
     assert [printed_pages(tab, paper) for paper in ("A4", "Letter")] == [1 + items] * 2
     assert (tab.locator(".figure .scatterlayer").count(), noise) == (figures, [])
     assert (name in tab.locator(".legendtext").all_text_contents()) == bool(figures)
+    assert tab.get_by_role("navigation").is_visible()

@@ -16,10 +16,11 @@ from pages.reports import decisions, minutes, packet
 from pages.reports.html import content
 from pages.review import meeting
 from pages.review.agenda import agenda, entry_for
-from pages.review.cases import cases, remainder, reviewers_copy
+from pages.review.cases import cases, remainder
 from pages.review.changes import with_changes_logged
 from pages.review.content.model import ItemContent, Version
 from pages.review.content.table import language_column, template
+from pages.review.copies import reviewers_copy
 from pages.review.decisions import Grounds
 from pages.review.example import example_review
 from pages.review.file import ReviewFile
@@ -237,7 +238,7 @@ def test_removals_are_in_the_minutes_and_outlast_the_rows():
     review = decide(decide(review, "Q7", "remove", reason="a"), "Q22", "remove", reason="b")
     case, copy = cases(review)[0], cases(ReviewFile(saved(reviewers_copy(review))).load())[0]
     for items in ((), ["Q15"], ["Q7", "Q22"]):
-        assert remainder(copy, items) == remainder(case, items)
+        assert removal.table(copy, {"Without": items}).equals(removal.table(case, {"Without": items}))
     assert remainder(copy, ["Q1", "Q2"]).kind == "not_in_copy"
     assert re.fullmatch(
         r"Removing it takes the lead of English from 0\.\d\d to .*2 other removals.*%\.",

@@ -1,6 +1,6 @@
 from pages.reports import minutes, packet
 from pages.review import library
-from pages.review.cases import reviewers_copy
+from pages.review.copies import reviewers_copy
 from pages.review.example import example_review
 from pages.review.file import ReviewFile
 from tests.pages.driver import open_page, text_of, widget

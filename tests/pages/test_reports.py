@@ -14,14 +14,15 @@ from difcore.reading.recipe import Recipe
 from difcore.reading.source import Source
 from difcore.responses import NOT_PRESENTED, Grouping, OutsideScore, Responses
 from difcore.stats.plan import Pair, Plan
-from pages.reports import decisions, methods, minutes, packet
+from pages.reports import blinding, decisions, methods, minutes, packet
 from pages.reports.html import versions
 from pages.review import meeting
 from pages.review.agenda import agenda, entry_for
-from pages.review.cases import cases, reviewers_copy
+from pages.review.cases import cases
 from pages.review.content.delivery import read_content
 from pages.review.content.merge import merge
 from pages.review.content.model import ItemContent, Version
+from pages.review.copies import reviewers_copy
 from pages.review.decisions import Grounds
 from pages.review.example import example_review
 from pages.review.model import Agenda, Review, Test
@@ -42,7 +43,7 @@ def quick_trust(monkeypatch):
 
 
 def words(report):
-    body = re.sub(r"<(script|style)>.*?</\1>", "", report, flags=re.DOTALL)
+    body = re.sub(r"<(script|style)\b.*?</\1>", "", report, flags=re.DOTALL)
     return " ".join(html.unescape(re.sub("<[^>]+>", " ", re.sub("</?bdi>", "", body))).split())
 
 
@@ -51,7 +52,7 @@ def between(text, start, end):
 
 
 def pages_of(report):
-    return re.findall(r"<h2><bdi>(.*?)</bdi></h2>", report)
+    return re.findall(r"<h2[^>]*><bdi>(.*?)</bdi></h2>", report)
 
 
 def decide(review, item, outcome, grounds=REVISION):
@@ -90,10 +91,14 @@ def test_the_blind_packet_mixes_items_in_test_order():
 
 def test_a_blind_page_is_the_same_whether_or_not_its_item_is_flagged():
     def by_item(review):
-        report = re.sub(r"<span>\d+ of \d+</span>", "", packet.blind_packet(review))
-        assert "<script" not in report
+        report = re.sub(r">\d+ of \d+</span>", "", packet.blind_packet(review))
+        assert "data-figure=" not in report
         return dict(
-            zip(pages_of(report), re.findall("<section.*?</section>", report, re.DOTALL), strict=True)
+            zip(
+                pages_of(report),
+                re.findall('<section class="page".*?</section>', report, re.DOTALL),
+                strict=True,
+            )
         )
 
     flagged = by_item(EXAMPLE)
@@ -115,7 +120,7 @@ def test_the_items_mixed_in_have_content_where_the_flagged_ones_do():
     flagged = pages_of(packet.packet(EXAMPLE))
     enough = [*flagged, "Q1", "Q2", "Q3", "Q4", "Q5"]
     assert set(pages_of(packet.blind_packet(only(enough)))) == set(enough)
-    assert [packet.content_gives_away(only(items)) for items in (enough, flagged)] == [False, True]
+    assert ["one billion" in packet.blind_packet(only(items)) for items in (enough, flagged)] == [True, False]
 
 
 def test_the_minutes_hold_the_whole_record():
@@ -241,17 +246,17 @@ def test_users_text_stays_text(build):
         )
     )
     assert "<img src=x" not in report
-    assert report.count("</script>") == (0 if build is packet.blind_packet else 2)
+    assert report.count("</script>") == (4 if build is packet.packet else 3)
     assert bad in words(report)
-    if figures := re.search(r"const waiting = (.*)\.map\(", report):
-        assert "&lt;/script&gt;" in json.dumps(json.loads(figures[1]))
+    figures = [json.dumps(json.loads(each)) for each in re.findall("data-figure='(.*?)'", report)]
+    assert any("&lt;/script&gt;" in each for each in figures) == (build is not packet.blind_packet)
 
 
 def test_without_flags_the_packet_is_small_and_the_minutes_say_so():
     review = Review("Quiet", (simulated(harder=(), size=3000),))
     assert len(packet.packet(review)) < 20_000
     assert "No item is on the agenda" in words(packet.packet(review))
-    assert len(pages_of(packet.blind_packet(review))) == packet.FEWEST_MIXED_IN
+    assert len(pages_of(packet.blind_packet(review))) == blinding.FEWEST_ITEMS
     assert "No decision was recorded" in words(minutes.minutes(review))
     assert [len(sheet) for sheet in decisions.sheets(review).values()] == [0, 0]
 

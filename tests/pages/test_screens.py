@@ -14,7 +14,8 @@ from difcore.reading.recipe import BLANK, meanings
 from pages.components.place import case_id, short_id
 from pages.components.widgets import download_name
 from pages.review import library
-from pages.review.cases import cases, reviewers_copy
+from pages.review.cases import cases
+from pages.review.copies import reviewers_copy
 from pages.review.example import example_review
 from pages.review.file import ReviewFile
 from pages.text.plain import file_name

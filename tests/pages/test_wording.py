@@ -54,7 +54,7 @@ def test_an_unflagged_item_with_a_gap_is_not_said_to_work_alike():
     steepness = np.where(frame.group == "F", 0.5, 3)
     frame["Q1"] = (np.random.default_rng(1).logistic(size=len(frame)) < steepness * frame.ability) * 1
     (case,) = cases(review_of(frame).with_settings(Settings(flag_rule="lr", lr_b=0.9, lr_c=0.9)))
-    assert "large DIF is not ruled out" in wording.item_sentence(case, "Q2")
+    assert "Large DIF is not ruled out" in wording.item_sentence(case, "Q2")
     assert "too few" not in wording.summary(case)
     assert "changes with the score" in wording.item_sentence(cases(review_of(frame))[0], "Q1")
 

@@ -6,11 +6,11 @@ import pytest
 
 from difcore.export import to_csv, to_excel
 from difcore.reading.source import Source
-from pages.review.cases import reviewers_copy
 from pages.review.content.delivery import missing_versions, read_content
 from pages.review.content.merge import merge
 from pages.review.content.model import ItemContent, Version
 from pages.review.content.table import template
+from pages.review.copies import reviewers_copy
 from pages.review.example import example_review
 from pages.text.wording import sentences
 

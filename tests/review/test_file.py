@@ -19,7 +19,8 @@ from difcore.notes import Note
 from difcore.reading.recipe import Recipe
 from pages.review import library, meeting, records
 from pages.review.agenda import agenda
-from pages.review.cases import cases, reviewers_copy
+from pages.review.cases import cases
+from pages.review.copies import reviewers_copy
 from pages.review.database import transaction
 from pages.review.decisions import Grounds, now
 from pages.review.file import ReviewFile, to_bytes

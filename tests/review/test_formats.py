@@ -17,7 +17,6 @@ import pytest
 from difcore import InputError, Settings
 from difcore.notes import MESSAGES, messages
 from difcore.settings import AS_PUBLISHED
-from difcore.stats.curves import item_curves
 from pages.reports.minutes import minutes
 from pages.review import library
 from pages.review.agenda import agenda
@@ -95,7 +94,7 @@ def test_it_opens_whole(path, rewritten):
     assert [case.comparison.rows["Q1"]["sibtest_beta"] for case in found] == pytest.approx(
         [0.26815286, -0.00945767]
     )
-    assert set(found[0].findings.wrong_options(0, 1)) == {"B", "C"}
+    assert set(found[0].findings.wrong_options("Q1", 1)) == {"B", "C"}
     assert review.is_copy or all(
         test.responses.fingerprint() == test.source.fingerprint for test in review.tests
     )
@@ -194,7 +193,7 @@ def test_it_keeps_its_verdicts_and_is_offered_the_check(reviews_folder):
     review = ReviewFile(path).load()
     for today, then in zip(cases(review), cases(review.filed), strict=True):
         pd.testing.assert_frame_equal(today.comparison.table, then.comparison.table)
-        curves = [item_curves(each.comparison.counts, 1).mean for each in (today, then)]
+        curves = [each.findings.curves("Q2", 1).mean for each in (today, then)]
         np.testing.assert_allclose(*curves)
     assert "In simulated tests like this one" in minutes(review)
     app = open_page("settings", review=path.stem)

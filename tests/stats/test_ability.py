@@ -13,7 +13,6 @@ from difcore.simulation.model import D
 from difcore.simulation.own import PLAN
 from difcore.stats import climbing
 from difcore.stats.analysis import analyze_responses
-from difcore.stats.bundles import items_seen
 from difcore.stats.climbing import climb
 from difcore.stats.graded import Posterior
 from tests.simulated import ITERATIVE, analysis, responses, table
@@ -172,8 +171,8 @@ def test_one_wide_item_does_not_size_the_others_tables():
 
 def test_a_bundles_items_are_counted_as_an_examinee_saw_them():
     found = compared(in_booklets(random_test(28, (800, 800), 0)))
-    assert items_seen(found.counts, list(range(8))) == pytest.approx(4)
-    assert items_seen(found.counts, [0, 4]) == pytest.approx(2)
+    assert found.layout.items_seen(list(range(8))) == pytest.approx(4)
+    assert found.layout.items_seen([0, 4]) == pytest.approx(2)
 
 
 def test_msatb_item_49_is_flagged(shared):

@@ -4,10 +4,14 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from difcore.stats.curves import item_curves
+from difcore.stats.curves import banded
 from pages.review.cases import cases
 from pages.review.example import example_review
 from tests.simulated import analysis, in_booklets, responses
+
+
+def item_curves(counts, item, width=1):
+    return banded(counts.of_items([item]).moments[0, 0], counts.score, width, binary=True)
 
 
 def test_points_are_the_proportions_at_the_purified_score():
@@ -45,7 +49,7 @@ def test_options_and_omits_are_counted_at_the_same_levels():
     assert case.findings.omit_rates[item, 1] == (data.scores[item, french] < 0).mean() > 0
     in_score = case.comparison.counts.anchor[0] | (np.arange(40) == item)
     at_twenty = french & ((data.scores[in_score] == 1).sum(axis=0) == 20)
-    wrong = case.findings.wrong_options(item, 1)
+    wrong = case.findings.wrong_options("Q7", 1)
     assert len(wrong) == 3
     for name, shares in wrong.items():
         chose = data.choices.codes[item, at_twenty] == "ABCD".index(name)

@@ -11,6 +11,7 @@ from pages.components import state, widgets
 from pages.components.meeting import keys
 from pages.components.meeting.fields import Fields
 from pages.components.place import short_id
+from pages.language import _
 from pages.reports import history
 from pages.review import meeting
 from pages.review.agenda import Entry, name_of
@@ -20,7 +21,7 @@ from pages.review.decisions import OUTCOMES, Decision, Grounds, Outcome, in_forc
 from pages.review.model import Review
 from pages.text.numbers import moment
 from pages.text.plain import html_safe, shortened
-from pages.text.wording import OUTCOME_WORDS
+from pages.text.wording import OUTCOME_WORDS, cause_words
 
 LETTERS = dict(zip("kvxd", OUTCOMES, strict=True))
 FILLED = ":material/check:"
@@ -47,24 +48,34 @@ class DecisionForm:
         tag, grounds, decision = short_id(*self.entry.key), self.grounds, self.entry.decision
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             self.fields.choice(
-                "cause", "Likely cause", self.review.causes, label_visibility="collapsed", width=220
+                "cause",
+                _("Likely cause"),
+                self.review.causes,
+                cause_words,
+                label_visibility="collapsed",
+                width=220,
             )
             look: dict[str, Any] = {
-                "placeholder": "Reason (just start typing)",
+                "placeholder": _("Reason (just start typing)"),
                 "label_visibility": "collapsed",
             }
-            st.text_input("Reason", live="600ms", **look, **self.fields.widget("reason"))
-            with st.popover("Votes", key=f"votes-{tag}", icon=FILLED if grounds.votes else None):
+            st.text_input(_("Reason"), live="600ms", **look, **self.fields.widget("reason"))
+            with st.popover(_("Votes"), key=f"votes-{tag}", icon=FILLED if grounds.votes else None):
                 for outcome in OUTCOMES:
-                    st.number_input(f"For {outcome}", 0, step=1, **self.fields.widget(outcome))
+                    st.number_input(
+                        _("For {decision}", decision=OUTCOME_WORDS[outcome].lower()),
+                        0,
+                        step=1,
+                        **self.fields.widget(outcome),
+                    )
             with st.popover(
-                "Revision", key=f"revision-{tag}", icon=FILLED if grounds != grounds.of("") else None
+                _("Revision"), key=f"revision-{tag}", icon=FILLED if grounds != grounds.of("") else None
             ):
-                st.text_area("Proposed wording", width=460, **self.fields.widget("wording"))
-                st.text_input("Who will do it", live="600ms", **self.fields.widget("assignee"))
-                self.fields.choice("version", "Language version", self._versions())
+                st.text_area(_("Proposed wording"), width=460, **self.fields.widget("wording"))
+                st.text_input(_("Who will do it"), live="600ms", **self.fields.widget("assignee"))
+                self.fields.choice("version", _("Language version"), self._versions())
                 if decision and decision.outcome != "revise":
-                    widgets.say("These are recorded only with a decision to revise.", "aside")
+                    widgets.say(_("These are recorded only with a decision to revise."), "aside")
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             for outcome in OUTCOMES:
                 kind = "primary" if decision and decision.outcome == outcome else "secondary"
@@ -77,28 +88,37 @@ class DecisionForm:
             status, urgent = self._status(standing)
             st.html(f'<p class="{"saved urgent" if urgent else "saved"}">{html_safe(status)}</p>')
             keys.button(
-                "Cancel", f"never-mind-{tag}", self._restore, type="tertiary", disabled=not self.asking
+                _("Cancel"), f"never-mind-{tag}", self._restore, type="tertiary", disabled=not self.asking
             )
             undone = self._undone()
             keys.button(
-                f"Undo {undone}".strip(), f"undo-{tag}", self._undo, disabled=not undone, type="tertiary"
+                _("Undo {what}", what=undone) if undone else _("Undo"),
+                f"undo-{tag}",
+                self._undo,
+                disabled=not undone,
+                type="tertiary",
             )
             steps = [(moment(each.time), each.what, each.entered_by) for each in history.steps(self.entry)]
-            with st.popover("History", key=f"history-{tag}", disabled=not steps, type="tertiary"):
+            with st.popover(_("History"), key=f"history-{tag}", disabled=not steps, type="tertiary"):
                 if steps:
-                    widgets.table(pd.DataFrame(steps, columns=["When", "What", "Entered by"]))
+                    widgets.table(pd.DataFrame(steps, columns=[_("When"), _("What"), _("Entered by")]))
 
     def commands(self) -> dict[str, tuple[str, str]]:
         """Each key's word, and what it will do."""
         earlier = self._earlier()
-        back = f", back to {OUTCOME_WORDS[earlier.outcome]}" if earlier else ""
+        undo = _("take back {what}", what=self._undone())
+        if earlier:
+            undo += _(", back to {decision}", decision=OUTCOME_WORDS[earlier.outcome])
         return {
-            **{key: (outcome, f"record {OUTCOME_WORDS[outcome]}") for key, outcome in LETTERS.items()},
-            "c": ("cause", "choose the likely cause"),
-            "t": ("votes", "enter the votes"),
-            "w": ("revision", "word the revision"),
-            "u": ("undo", f"take back {self._undone()}{back}" if self._undone() else "nothing to undo"),
-            "h": ("history", "show the history"),
+            **{
+                key: (OUTCOME_WORDS[outcome].lower(), _("record {decision}", decision=OUTCOME_WORDS[outcome]))
+                for key, outcome in LETTERS.items()
+            },
+            "c": (_("cause"), _("choose the likely cause")),
+            "t": (_("votes"), _("enter the votes")),
+            "w": (_("revision"), _("word the revision")),
+            "u": (_("undo"), undo if self._undone() else _("nothing to undo")),
+            "h": (_("history"), _("show the history")),
         }
 
     def save(self) -> None:
@@ -120,10 +140,7 @@ class DecisionForm:
     def leave(self) -> None:
         self.save()
         if self.asking:
-            reason = f" (“{self.fields.typed.reason}”)" if self.fields.typed.reason else ""
-            st.session_state.passed_over = (
-                f"{OUTCOME_WORDS[self.asking]} for {self.entry.name}{reason} was not recorded."
-            )
+            st.session_state.passed_over = self.asking, self.entry.item, self.fields.typed.reason
         if self.asking or self._reason_erased(self.fields.typed):
             self._restore()
         st.session_state[self.typing_key] = None
@@ -170,35 +187,58 @@ class DecisionForm:
         """What Undo would take back."""
         if decision := self.entry.decision:
             return OUTCOME_WORDS[decision.outcome]
-        return "the expectation" if self.entry.expectation else ""
+        return _("the expectation") if self.entry.expectation else ""
 
     def _status(self, standing: str) -> tuple[str, bool]:
         """A sentence, and whether it asks for something."""
         earlier, decision = self._earlier(), self.entry.decision
         if passed_over := st.session_state.pop("passed_over", ""):
-            return passed_over, True
+            outcome, item, reason = passed_over
+            name = name_of(item) + (" " + _("(“{text}”)", text=reason) if reason else "")
+            return _(
+                "{decision} for {item} was not recorded.", decision=OUTCOME_WORDS[outcome], item=name
+            ), True
         if self.asking:
-            return f"Give the reason for {OUTCOME_WORDS[self.asking]}: Enter records it, Esc cancels.", True
+            return _(
+                "Give the reason for {decision}: Enter records it, Esc cancels.",
+                decision=OUTCOME_WORDS[self.asking],
+            ), True
         if (by := self.entry.test.removed.get(self.entry.item, self.entry.item)) != self.entry.item:
-            return f"Removed with {name_of(by)}. A decision here would override that.", False
+            return _("Removed with {bundle}. A decision here would override that.", bundle=name_of(by)), False
         if self.fields.typed != self.grounds and not self._reason_erased(self.fields.typed):
-            return "What is typed here is not saved.", True
+            return _("What is typed here is not saved."), True
         if decision is None:
-            return f"No decision yet. Recording as {state.recorder()}.", False
+            return _("No decision yet. Recording as {name}.", name=state.recorder()), False
         if self._reason_erased(self.fields.typed):
             return (
-                f"{standing} needs a reason. The minutes keep “{shortened(decision.grounds.reason, 40)}”.",
+                _(
+                    "{decision} needs a reason. The minutes keep “{reason}”.",
+                    decision=standing,
+                    reason=shortened(decision.grounds.reason, 40),
+                ),
                 True,
             )
         if earlier and earlier.grounds.votes and not decision.grounds.votes:
             return (
-                f"Saved: {standing}. The votes were for {OUTCOME_WORDS[earlier.outcome]}: enter them again.",
+                _(
+                    "Saved: {decision}. The votes were for {earlier}: enter them again.",
+                    decision=standing,
+                    earlier=OUTCOME_WORDS[earlier.outcome],
+                ),
                 True,
             )
         if self.entry.unrecorded:
-            return f"Saved: {standing}, with other grounds. Choose it again to record these.", True
-        sitting = f", in {decision.sitting}" if decision.sitting not in ("", self.entry.sitting) else ""
-        return f"Saved: {standing}, by {decision.entered_by} at {decision.time:%H:%M}{sitting}", False
+            return _(
+                "Saved: {decision}, with other grounds. Choose it again to record these.", decision=standing
+            ), True
+        saved = _(
+            "Saved: {decision}, by {name} at {time:%H:%M}",
+            decision=standing,
+            name=decision.entered_by,
+            time=decision.time,
+        )
+        elsewhere = decision.sitting not in ("", self.entry.sitting)
+        return _("{what}, in {sitting}", what=saved, sitting=decision.sitting) if elsewhere else saved, False
 
     def _versions(self) -> list[str]:
         """The names of the item's versions or, if it has none, of the groups."""

@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from pages.components import state
+from pages.language import _
 from pages.review.decisions import OUTCOMES, Grounds
 from pages.review.model import ItemKey
 from pages.text.plain import markdown_safe
@@ -46,7 +47,7 @@ class Fields:
             if value not in (typed, field.saved):
                 if typed not in (field.saved, "", None):
                     st.toast(
-                        markdown_safe(f"Another window's entry stands. Yours was: {typed}"),
+                        markdown_safe(_("Another window's entry stands. Yours was: {typed}", typed=typed)),
                         duration="infinite",
                     )
                 self._put(name, value)
@@ -55,17 +56,27 @@ class Fields:
     def widget(self, name: str) -> dict[str, Any]:
         return {"value": self._value(name), "key": self._key(name), "on_change": self.on_change}
 
-    def choice(self, name: str, label: str, options: Sequence[str], **look: Any) -> None:
+    def choice(
+        self, name: str, label: str, options: Sequence[str], words: Callable[[str], str] = str, **look: Any
+    ) -> None:
         """A selectbox that still offers its value if that has left the list."""
         widget = self.widget(name)
         value = widget.pop("value")
         offered = list(filter(None, dict.fromkeys([*options, value])))
+        labels = {option: words(option) for option in offered}
         st.selectbox(
-            label, offered, offered.index(value) if value else None, placeholder=label, **widget, **look
+            label,
+            offered,
+            offered.index(value) if value else None,
+            labels.__getitem__,
+            placeholder=label,
+            **widget,
+            **look,
         )
 
     def _key(self, name: str) -> str:
-        return state.key(name, *self.item, str(self.fields[name].generation))
+        language = state.place().language if name == "cause" else ""  # a browser knows a choice by its label
+        return state.key(name, *self.item, str(self.fields[name].generation), language)
 
     def _value(self, name: str) -> Any:
         field = self.fields[name]

@@ -10,7 +10,7 @@
   };
   const COMMANDS = {
     k: "decide-keep", v: "decide-revise", x: "decide-remove", d: "decide-defer", u: "undo",
-    c: "cause", t: "votes", w: "revision", h: "history", i: "item-content", f: "picture",
+    c: "cause", t: "votes", w: "revision", h: "history", r: "reviewers", i: "item-content", f: "picture",
     1: "expect-1", 2: "expect-2", 3: "expect-3",
   };
   const EDITS = ["Enter", "Escape", "Backspace", "Tab"];
@@ -19,6 +19,8 @@
   const find = (key, inside) => document.querySelector(`[class*="st-key-${key}"] ${inside}`);
   const running = () => document.querySelector("[data-testid=stApp]").dataset.testScriptState !== "notRunning";
   const marker = () => document.querySelector(".presses");
+  const words = () => JSON.parse(marker()?.dataset.hints ?? "{}");
+  const withKey = (hint, key) => hint.replace("{key}", key.toUpperCase());
   const popover = () => document.querySelector("[data-testid=stPopoverBody]");
   const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
   const hint = document.body.appendChild(Object.assign(document.createElement("p"), { className: "key-hint", role: "status" }));
@@ -33,7 +35,7 @@
         await steps[0]();
       } catch {
         steps.length = 1; // what followed was meant for another screen
-        choose("", "The last keys did not count. Look at the screen, and repeat them.");
+        choose("", words().lost);
       }
       moving = false;
     }
@@ -48,7 +50,7 @@
   function choose(key, said = "") {
     chosen = key;
     const command = document.querySelector(`.key-list [data-key="${key.toLowerCase()}"]`);
-    hint.textContent = key ? `${key.toUpperCase()}, then Enter: ${command?.dataset.does ?? "nothing here"}` : said;
+    hint.textContent = key ? withKey(words().chosen, key).replace("{does}", () => command?.dataset.does ?? words().unknown) : said;
   }
 
   async function leaveField() {
@@ -76,7 +78,7 @@
     await leaveField();
     await until(() => !running());
     const [button, before] = [find(name, "button:enabled"), marker()?.textContent];
-    if (!button) return choose("", moving ? "There is no item that way." : "That does nothing here.");
+    if (!button) return choose("", moving ? words().end : words().idle);
     button.click();
     await until(() => marker() && marker().textContent !== before);
     if (marker().dataset.asking) enter(find("reason", "input"), { selected: true });
@@ -93,7 +95,7 @@
       return imitate("ArrowDown"); // opens the list
     }
     const button = find(name, "button:enabled");
-    if (!button) return choose("", "That does nothing here.");
+    if (!button) return choose("", words().idle);
     button.click();
     await until(() => popover()?.querySelector("input, table"));
     await pause(50); // the popover takes the focus first
@@ -130,7 +132,7 @@
   }
 
   function move(key) {
-    choose("", chosen ? `${chosen.toUpperCase()} did not count: a letter needs Enter.` : "");
+    choose("", chosen ? withKey(words().unfinished, chosen) : "");
     return press(MOVES[key]);
   }
 
@@ -159,7 +161,7 @@
     if (key === "Backspace" || key === "Tab") return chosen ? () => choose("") : null;
     if (key === " " && !chosen) return null;
     const command = COMMANDS[key.toLowerCase()];
-    const chooses = command && !chosen && (!command.startsWith("expect") || find(command, "button"));
+    const chooses = command && !chosen && (!/^(expect|reviewers)/.test(command) || find(command, "button"));
     return chooses ? () => choose(key) : () => type(key);
   }
 
@@ -191,7 +193,7 @@
       enqueue(() => until(() => marker() || find("refusal", "*"))); // holds the keys for the first item
     } else if (name) {
       stop(event);
-      if (moving && !name.startsWith("go-")) choose("", "That click did not count: the next item was on its way.");
+      if (moving && !name.startsWith("go-")) choose("", words().early);
       else enqueue(() => press(name));
     } else if (event.target.closest("[role=option]") && find("stage", "*")) {
       setTimeout(() => document.activeElement.blur(), 50); // letters then choose, and don't search the list

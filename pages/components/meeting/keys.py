@@ -1,11 +1,13 @@
 """The server's side of keys.js."""
 
+import json
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
+from pages.language import _
 from pages.text.plain import html_safe
 
 SCRIPT = "".join(Path(__file__).with_name(name).read_text("utf-8") for name in ("keys.js", "fit.js"))
@@ -36,8 +38,22 @@ def shown(commands: Mapping[str, tuple[str, str]], asking: str) -> None:
         entry.format(key, html_safe(does), "" if word else "hidden", key.upper(), word)
         for key, (word, does) in commands.items()
     )
-    count = f'<span class="presses" data-asking="{asking}" hidden>{st.session_state.get("presses", 0)}</span>'
+    hints = {
+        "chosen": _("{key}, then Enter: {does}"),
+        "unknown": _("nothing here"),
+        "idle": _("That does nothing here."),
+        "end": _("There is no item that way."),
+        "lost": _("The last keys did not count. Look at the screen, and repeat them."),
+        "unfinished": _("{key} did not count: a letter needs Enter."),
+        "early": _("That click did not count: the next item was on its way."),
+    }
+    marker = (
+        f'<span class="presses" data-asking="{asking}" data-hints="{html_safe(json.dumps(hints))}" hidden>'
+        f"{st.session_state.get('presses', 0)}</span>"
+    )
+    lead, move = _("A letter, then Enter:"), _("move")
+    typing = _("<b>Typing.</b> Enter or Esc leaves the field, so that letters choose.")
     st.html(
-        f'<p class="key-list"><b>A letter, then Enter:</b>{entries}<span><kbd>← →</kbd>move</span>{count}</p>'
-        '<p class="key-list typing"><b>Typing.</b> Enter or Esc leaves the field, so that letters choose.</p>'
+        f'<p class="key-list"><b>{lead}</b>{entries}<span><kbd>← →</kbd>{move}</span>{marker}</p>'
+        f'<p class="key-list typing">{typing}</p>'
     )

@@ -8,15 +8,18 @@ from typing import Any
 import streamlit as st
 
 from pages.components import state, widgets
-from pages.components.meeting import sittings
+from pages.components.meeting import reviewers, sittings
 from pages.components.meeting.present import entry_id, hidden, short_names, standing_words
 from pages.components.place import case_id
+from pages.language import _, speaking
 from pages.reports import html as pieces
+from pages.review import ratings
 from pages.review.agenda import Entry, addable, name_of, progress, unconfirmed, with_sitting
 from pages.review.decisions import Grounds
 from pages.review.errors import ReviewError
 from pages.review.meeting import expectations_met, keep_all
 from pages.review.model import Agenda, ItemKey, Review, Sitting
+from pages.text import ratings as rating_words
 from pages.text.plain import counted, html_safe
 from pages.text.wording import UNCONFIRMED_EXPLAINED, comparisons, why_unflagged
 
@@ -31,13 +34,14 @@ def meeting(review: Review, entries: Sequence[Entry]) -> None:
         if sitting := sittings.switcher(review):
             sittings.filters(review, sitting)
         _start(review, entries)
+        _by_ratings(review, entries)
         rows = st.container(gap="xsmall")
         for position in widgets.page_of(len(entries), ROWS, "agenda page"):
             with rows:
                 _row(review, entries, position)
         _sources(review, entries, sitting)
         with st.expander("Keep several items at once", key=state.key("keeping")):
-            _keep_several(review, entries)
+            _keep(review, [entry for entry in entries if not entry.decision and not entry.skipped], "several")
         with st.expander("Sittings", key=state.key("sittings")):
             sittings.editor(sitting)
 
@@ -72,6 +76,21 @@ def _start(review: Review, entries: Sequence[Entry]) -> None:
         )
 
 
+def _by_ratings(review: Review, entries: Sequence[Entry]) -> None:
+    """What the reviewers' ratings offer. They come from the statistics, and are hidden with them."""
+    in_view = [entry for entry in entries if not hidden(review, entry) and not entry.skipped]
+    keeps = [entry for entry in in_view if ratings.all_would_keep(entry) and not entry.decision]
+    with st.container(horizontal=True):
+        if not review.blind and any(map(ratings.dissent, in_view)):
+            order = [entry.key for entry in sorted(entries, key=ratings.dissent, reverse=True)]
+            st.button("Put disputed items first", on_click=_put_first, args=[order])
+        if keeps:
+            with st.popover(f"Decide on {counted(len(keeps), 'unanimous keep')}"):
+                with speaking(state.place().language):
+                    reason = _("Every reviewer would keep it.")
+                _keep(review, keeps, "unanimous", reason)
+
+
 def _present(entry: Entry) -> None:
     if state.recorder():
         state.move(meeting=entry_id(entry))
@@ -82,21 +101,21 @@ def _present(entry: Entry) -> None:
 def _row(review: Review, entries: Sequence[Entry], position: int) -> None:
     entry = entries[position]
     about = comparisons(entry.flagged_in, 1, 24) or why_unflagged(entry)
-    letters = ""
+    letters, tally = "", ""
     if hidden(review, entry):
         about = ""
     elif entry.cases and not entry.is_bundle:
-        letters = pieces.letters(entry.cases[0], entry.item)
+        letters, tally = pieces.letters(entry.cases[0], entry.item), rating_words.tally(entry)
     status, look = (
         ("Skipped", "agenda-row skipped") if entry.skipped else (standing_words(entry), "agenda-row")
     )
-    name, about, status = map(
-        html_safe, (f"{position + 1}. {short_names(review, entries)[entry.key]}", about, status)
-    )
+    name = f"{position + 1}. {short_names(review, entries)[entry.key]}"
+    name, about, tally, status = map(html_safe, (name, about, tally and f"Reviewers: {tally}", status))
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
         st.html(
             f'<div class="{look}"><div><b>{name}</b> '
-            f'<span class="aside">{about}</span></div>{letters}<div>{status}</div></div>'
+            f'<span class="aside">{about}</span><div class="aside">{tally}</div></div>'
+            f"{letters}<div>{status}</div></div>"
         )
         tag = entry_id(entry)
         for label, step in (("↑", -1), ("↓", 1)):
@@ -153,9 +172,10 @@ def _sources(review: Review, entries: Sequence[Entry], sitting: Sitting | None) 
         )
 
 
-def _keep_several(review: Review, entries: Sequence[Entry]) -> None:
-    waiting = {entry_id(entry): entry for entry in entries if not entry.decision and not entry.skipped}
-    names, items, reason = short_names(review, entries), state.key("to keep", *waiting), state.key("why keep")
+def _keep(review: Review, entries: Sequence[Entry], form: str, offered_reason: str = "") -> None:
+    """One decision for several items. With a reason on offer, all are chosen at first."""
+    waiting, names = {entry_id(entry): entry for entry in entries}, short_names(review, entries)
+    items, reason = state.key("to keep", form, *waiting), state.key("why keep", form, offered_reason)
 
     titles = {
         name: names[entry.key] + (" (replaces what was typed for it)" if entry.draft != Grounds() else "")
@@ -167,10 +187,17 @@ def _keep_several(review: Review, entries: Sequence[Entry]) -> None:
         if not chosen or not why:
             raise ReviewError("nothing_to_keep")
         if state.change(lambda stored: keep_all(stored, chosen, why)):
-            st.session_state[reason] = ""
+            st.session_state[reason] = offered_reason
 
-    with st.form(state.key("keep form"), border=False, enter_to_submit=False):
-        st.multiselect("Items to keep", waiting, format_func=titles.__getitem__, key=items)
+    with st.form(state.key("keep form", form), border=False, enter_to_submit=False):
+        st.session_state.setdefault(reason, offered_reason)
+        st.multiselect(
+            "Items to keep",
+            waiting,
+            list(waiting) if offered_reason else [],
+            format_func=titles.__getitem__,
+            key=items,
+        )
         st.text_input("The reason for all of them", key=reason)
         st.form_submit_button("Keep these items", on_click=state.at_control(reason, keep))
     state.show_refusal(reason)
@@ -210,11 +237,16 @@ def _people(review: Review, sitting: Sitting | None) -> None:
         disabled=bool(review.finalized),
         height=150,
     )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        widgets.say("Language of the slides")
+        widgets.language_switcher()
     widgets.bound(st.toggle, "Expectations first", review.blind, hide)
     st.caption(
         "Hides an item's statistics until the committee has said which group, if any, "
         "it expects the item to favour."
     )
+    with st.expander("Reviewers' ratings", key=state.key("ratings")):
+        reviewers.files(review)
     with st.expander("Likely causes"):
         widgets.bound(
             st.text_area, "One a line", "\n".join(review.causes), setter("causes", _lines), height=190
@@ -227,6 +259,10 @@ def _lines(text: str) -> tuple[str, ...]:
 
 def _swap(order: list[ItemKey], first: int, second: int) -> None:
     order[first], order[second] = order[second], order[first]
+    _put_first(order)
+
+
+def _put_first(order: Sequence[ItemKey]) -> None:
     _edit(lambda agenda: replace(agenda, order=tuple(dict.fromkeys([*order, *agenda.order]))))
 
 
