@@ -13,6 +13,7 @@ from pages.components import frame, guard  # noqa: E402
 PAGES = {
     "data": "Data",
     "settings": "Settings",
+    "overview": "Overview",
     "flagged": "Flagged items",
     "item": "Item",
     "agreement": "Agreement",
@@ -25,8 +26,14 @@ PAGES = {
 
 def main() -> None:
     st.set_page_config(page_title="DIF Review", layout="wide")
-    screens = [st.Page(HERE / "pages" / f"{name}.py", title=title) for name, title in PAGES.items()]
-    frame.run(st.navigation(screens, position="top"))
+    hidden = frame.hidden_pages()
+    screens = [
+        st.Page(
+            HERE / "pages" / f"{name}.py", title=title, visibility="hidden" if name in hidden else "visible"
+        )
+        for name, title in PAGES.items()
+    ]
+    frame.run(st.navigation(screens, position="top"), hidden)
 
 
 app = st.App(main, middleware=guard.MIDDLEWARE, on_script_error=frame.apologize)

@@ -20,7 +20,8 @@ from tests.browser.driver import CHROMIUM_FLAGS, chromium_path
 
 PAINTED = "new Promise(go => requestAnimationFrame(() => setTimeout(() => go(performance.now() / 1000))))"
 TURN = f"""async () => {{
-    const start = performance.now() / 1000, turned = new Promise(done => addEventListener("hashchange", done));
+    const start = performance.now() / 1000;
+    const turned = new Promise(done => addEventListener("hashchange", done));
     document.querySelector(".shown [data-turn='1']").click();
     await turned;
     return await {PAINTED} - start;

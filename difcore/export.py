@@ -19,6 +19,12 @@ def to_csv(frame: pd.DataFrame) -> str:
     return guarded.rename(columns=_guard).to_csv(index=False, lineterminator="\n")
 
 
+def stacked(sheets: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """Several sheets as one table, after a column that names each."""
+    whole = pd.concat(sheets, names=["table"]).reset_index(level=0, allow_duplicates=True)
+    return whole if len(sheets) > 1 else whole.iloc[:, 1:]
+
+
 def to_excel(sheets: Mapping[str, pd.DataFrame]) -> bytes:
     import xlsxwriter
 

@@ -12,9 +12,13 @@ if state.place().upload and not job:
     st.info("That form is no longer open: it was finished or cancelled, or left for over an hour.")
     state.move(upload="")
 
-# The last two bring in pandas, which the first page does not wait for.
+# Those below bring in pandas, which the first page does not wait for.
 if not job and not review:
     welcome.first_page()
+elif job and job.programme:
+    from pages.components.data import programme
+
+    programme.show(job, job.programme)
 elif job and not job.files:
     welcome.ask_for_file(job)
 elif job:

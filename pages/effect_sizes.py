@@ -12,7 +12,7 @@ from pages.text.tables import pair_name
 
 case = widgets.heading("Effect sizes")
 across.require_two_methods(case)
-kinds = kinds_of(case.comparison.table)
+kinds = {kind: case.comparison.table[rows] for kind, rows in kinds_of(case.comparison.table).items()}
 
 with st.container(horizontal=True, vertical_alignment="center"):
     st.caption(

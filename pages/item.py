@@ -6,7 +6,7 @@ from pages.components import item_view, state, widgets
 from pages.components.place import short_id
 from pages.language import _, speaking
 from pages.reports import html
-from pages.text import wording
+from pages.text import past, wording
 
 with speaking(state.language()):
     case = widgets.heading(_("Item"), translated=True)
@@ -19,6 +19,9 @@ with speaking(state.language()):
         st.stop()
 
     widgets.say(wording.item_sentence(case, item), "lead")
+    widgets.say(past.status(case.test, item) and _("This is a field-test item."), "aside")
+    for sentence in past.sentences(case.test, item):
+        widgets.say(sentence, "past")
     picture, words = st.columns([11, 9], gap="large")
     with picture:
         width = item_view.curves_with_options(case, item, words)

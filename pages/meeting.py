@@ -8,12 +8,15 @@ from pages.language import speaking
 from pages.review.agenda import agenda
 
 keys.listen()
-entries = agenda(review, sittings.current(review)) if (review := state.review()) else ()
-on_screen = next((entry for entry in entries if present.entry_id(entry) == state.place().meeting), None)
+review = state.review()
+sitting = sittings.current(review) if review else None
 
-if review and on_screen:
-    with speaking(state.language()):
+with speaking(state.language()):
+    entries = agenda(review, sitting) if review else ()
+    on_screen = next((entry for entry in entries if present.entry_id(entry) == state.place().meeting), None)
+    if review and on_screen:
         present.item(review, entries, on_screen)
-else:
+if not on_screen:
     st.title("Meeting", anchor=False)
-    prepare.meeting(state.require_review(), entries)
+    review = state.require_review()
+    prepare.meeting(review, agenda(review, sitting))

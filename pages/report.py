@@ -7,6 +7,7 @@ import streamlit as st
 
 from pages.components import state, widgets
 from pages.components.meeting import sittings
+from pages.components.simulation import trust
 from pages.language import speaking
 from pages.reports import blinding, decisions, minutes, packet
 from pages.review import meeting
@@ -72,6 +73,11 @@ def the_packet() -> None:
         "The blind version asks for reviewers' own views first. It has no statistics, keeps test order, "
         f"and mixes in {counted(mixed_in, 'unflagged item')}."
     )
+    notices = (
+        st.expander("What is held back")
+        if sum(bool(each.held_back) for each in blind) > 2
+        else st.container()
+    )
     for each in blind:
         if held := [
             _held_back(each.test, *lack)
@@ -79,7 +85,8 @@ def the_packet() -> None:
             if item_text or lack[0] == blinding.AREA
         ]:
             said = f"Held back, since only some items in the blind packet have it: {'; '.join(held)}."
-            widgets.say(review.qualified(each.test, said), "caution" if each.incomplete else "aside")
+            with notices:
+                widgets.say(review.qualified(each.test, said), "caution" if each.incomplete else "aside")
     download("Blind packet", partial(packet.blind_packet, sitting=sitting), of=sitting)
 
 
@@ -120,16 +127,23 @@ def the_minutes() -> None:
             "Decide again to record them.",
             "caution",
         )
+    appendices = st.pills(
+        "Appendices",
+        list(minutes.APPENDICES),
+        default=list(minutes.APPENDICES),
+        format_func=minutes.APPENDICES.__getitem__,
+        selection_mode="multi",
+        key="appendices",
+        wrap=True,
+        persist_state="session",
+    )
     with st.container(horizontal=True):
-        download("Minutes" if review.finalized else "Draft minutes", minutes.minutes, primary=True)
+        build = partial(minutes.minutes, appendices=appendices)
+        download("Minutes" if review.finalized else "Draft minutes", build, primary=True)
         if not review.finalized:
             finalize(len(still_open))
 
-    widgets.say(
-        "The first download takes a few seconds for each comparison: it simulates how far "
-        "the flags can be trusted.",
-        "aside",
-    )
+    trust.for_all(review)
 
     widgets.say("The decisions as a table, with their whole history.")
     with st.container(horizontal=True):

@@ -70,3 +70,12 @@ def test_links(page):
 def test_every_column_of_the_results_is_described():
     described = (CHECKOUT / "docs" / "command.md").read_text("utf-8")
     assert [name for name in table(responses(), difcore.Settings()) if f"`{name}`" not in described] == []
+
+
+@pytest.mark.parametrize("block", blocks("toml"))
+def test_plans(folder, block):
+    Path("plan.toml").write_text(block, "utf-8")
+    environment = os.environ | ({"PYTHONPATH": str(CHECKOUT)} if len(COMMAND) > 1 else {})
+    for line in re.findall(r"^dif-review ((?:build|report) [a-z].*)", TEXT, re.MULTILINE):
+        subprocess.run([*COMMAND, *line.split()], env=environment, check=True)
+    assert len(pd.read_csv("reports/results.csv")) == 12

@@ -1,4 +1,4 @@
-"""The `dif-review` command: `analyze`, `simulate`, or the dashboard."""
+"""The `dif-review` command: `analyze`, `simulate`, or the dashboard and its own commands."""
 
 import io
 import os
@@ -7,6 +7,7 @@ from importlib import import_module
 
 from difcore.cli.arguments import COMMAND
 from difcore.errors import InputError
+from difcore.notes import PYTHON
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -20,7 +21,7 @@ def main(argv: list[str] | None = None) -> int:
         status: int = import_module(f"difcore.cli.{command}").run(arguments)
         sys.stdout.flush()
     except InputError as error:
-        print(COMMAND.words(error.problem), file=sys.stderr)
+        print(COMMAND.words(error.problem) if error.wording is PYTHON else error, file=sys.stderr)
         return 2
     except MemoryError:
         print("This computer has too little free memory for these data. Take a sample.", file=sys.stderr)

@@ -1,4 +1,4 @@
-"""dif-review: starts the dashboard on this machine alone."""
+"""dif-review: starts the dashboard on this machine alone, or runs one of its commands."""
 
 import argparse
 import os
@@ -8,6 +8,7 @@ import threading
 import time
 import webbrowser
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
 import difcore
@@ -20,10 +21,13 @@ PORTS = (*range(8501, 8521), 0)
 
 
 def run(argv: list[str]) -> int:
+    sys.path.insert(0, str(_app().parent))
+    if argv[:1] in (["build"], ["report"]):
+        return int(import_module(f"pages.commands.{argv[0]}").run(argv[1:]))
     parser = argparse.ArgumentParser(
         prog="dif-review",
         description="Open the DIF Review dashboard.",
-        epilog='Without the dashboard: see "dif-review analyze --help" and "dif-review simulate --help".',
+        epilog="Other commands, each with its own --help: analyze, build, report and simulate.",
     )
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a saved review to open")
     parser.add_argument("--port", type=int, metavar="N", help="the port to listen on (default: a free one)")
@@ -32,7 +36,6 @@ def run(argv: list[str]) -> int:
     arguments = parser.parse_args(argv)
 
     if arguments.file:
-        sys.path.insert(0, str(_app().parent))
         from pages.review.library import register
 
         try:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
 from itertools import product
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -45,17 +44,12 @@ class Trust:
     largest_tried: int
 
 
-_checked: WeakKeyDictionary[Comparison, Trust | Note] = WeakKeyDictionary()
-
-
 def trust_of(comparison: Comparison, progress: Progress | None = None) -> Trust | Note:
-    """The check's result, or why there is none. It is seeded, and computed once for each comparison."""
-    if comparison not in _checked:
-        _checked[comparison] = _why_not(comparison) or _check(comparison, progress or (lambda done: None))
-    return _checked[comparison]
+    """The check's result, which is seeded; or why there is none."""
+    return why_no_check(comparison) or _check(comparison, progress or (lambda done: None))
 
 
-def _why_not(comparison: Comparison) -> Note | None:
+def why_no_check(comparison: Comparison) -> Note | None:
     layout, model, settings = comparison.layout, comparison.model, comparison.settings
     analyzed = _analyzed(comparison)
     if layout.outside or not analyzed.any() or model is None:

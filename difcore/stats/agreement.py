@@ -6,7 +6,7 @@ The functions take arrays of any shape by method, so they also pool simulated re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, permutations
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from difcore.methods import METHODS
 from difcore.stats.arrays import Bools, Floats, Ints
 from difcore.stats.rules import LETTERS, NO_CLASS, B, effect_of
 
+Table = Mapping[str, Any] | pd.DataFrame  # the results, by column
 PAIRS: tuple[tuple[str, str], ...] = tuple(combinations(METHODS, 2))
 REGIONS: tuple[tuple[str, ...], ...] = (*combinations(METHODS, 3), *PAIRS, *combinations(METHODS, 1))
 
@@ -85,14 +86,14 @@ def correlation(x: Floats, y: Floats) -> Correlation:
     return Correlation(float(np.corrcoef(x, y)[0, 1]) if varies else np.nan, len(x), infinite)
 
 
-def classes_of(items: pd.DataFrame) -> dict[str, Ints]:
+def classes_of(items: Table) -> dict[str, Ints]:
     return {
         method: np.array([LETTERS.index(letter) for letter in items[f"{method}_class"]], dtype=int)
         for method in METHODS
     }
 
 
-def effects_of(items: pd.DataFrame, *, signed: bool = True) -> dict[str, Floats]:
+def effects_of(items: Table, *, signed: bool = True) -> dict[str, Floats]:
     """Each method's effects, positive where easier for the focal group; NaN without a class."""
     effects = {}
     for name, method in METHODS.items():
@@ -101,17 +102,13 @@ def effects_of(items: pd.DataFrame, *, signed: bool = True) -> dict[str, Floats]
     return effects
 
 
-def kinds_of(items: pd.DataFrame) -> dict[str, pd.DataFrame]:
+def kinds_of(items: Table) -> dict[str, Bools]:
     """The rows of each kind of item that the test has. Their effects are on different scales."""
-    binary = items["score_range"] == 1
-    return {
-        kind: items[rows]
-        for kind, rows in (("Right/wrong", binary), ("Partial credit", ~binary))
-        if rows.any()
-    }
+    binary = np.asarray(items["score_range"] == 1)
+    return {kind: rows for kind, rows in (("Right/wrong", binary), ("Partial credit", ~binary)) if rows.any()}
 
 
-def correlations_of(items: pd.DataFrame, *, signed: bool = True) -> dict[tuple[str, str], Correlation]:
+def correlations_of(items: Table, *, signed: bool = True) -> dict[tuple[str, str], Correlation]:
     """Each pair of methods' correlation. `items` must be of one kind."""
     effects = effects_of(items, signed=signed)
     return {(a, b): correlation(effects[a], effects[b]) for a, b in PAIRS}

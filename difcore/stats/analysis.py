@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass, field
 from functools import cached_property
-from typing import TypeVar, cast
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from difcore.errors import InputError
 from difcore.notes import PYTHON, Note, Wording
@@ -61,6 +62,7 @@ class Comparison:
     not_in_anchor: tuple[str, ...]
     bundles: tuple[Bundle, ...]
     model: AbilityModel | None = field(repr=False)
+    field_test: tuple[str, ...] = ()
     kept_layout: Layout | None = field(default=None, repr=False)
 
     @cached_property
@@ -76,21 +78,35 @@ class Comparison:
         """The items that may join the anchor."""
         return _eligible(self.table["item"], self.not_in_anchor)
 
+    @property
+    def operational(self) -> Bools:
+        """The items that count towards the total score."""
+        return _eligible(self.positions, self.field_test)
+
     @cached_property
     def rows(self) -> dict[str, Row]:
         """Each item's row of the table, worst first."""
-        records = cast("list[Row]", self.table.to_dict("records"))
+        names = self.table.columns.tolist()
+        records = (dict(zip(names, row, strict=True)) for row in self.table.to_numpy(object).tolist())
         return {row["item"]: row for row in sorted(records, key=worst_first)}
 
     @cached_property
-    def positions(self) -> dict[str, int]:
-        return {item: position for position, item in enumerate(self.table["item"])}
+    def columns(self) -> dict[str, NDArray[Any]]:
+        """The table as arrays, worst first. Over many comparisons, that is far quicker."""
+        rows = list(self.rows.values())
+        return dict(
+            zip(rows[0], map(np.array, zip(*(row.values() for row in rows), strict=True)), strict=True)
+        )
 
-    @property
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {item: position for position, item in enumerate(self.table["item"].tolist())}
+
+    @cached_property
     def flagged(self) -> tuple[str, ...]:
         return self.with_verdict("flagged")
 
-    @property
+    @cached_property
     def unconfirmed(self) -> tuple[str, ...]:
         return self.with_verdict("unconfirmed")
 
@@ -209,7 +225,7 @@ def analyze_responses(responses: Responses, plan: Plan, settings: Settings) -> A
 
 
 def compare(sample: Sample, pair: Pair, plan: Plan, settings: Settings) -> Comparison:
-    eligible = _eligible(sample.items, plan.not_in_anchor)
+    eligible = _eligible(sample.items, plan.kept_out)
     if not eligible.any() and sample.level_scores is None:
         raise InputError("no_anchor")
 
@@ -224,9 +240,10 @@ def compare(sample: Sample, pair: Pair, plan: Plan, settings: Settings) -> Compa
         item_notes(sample.items, purified.last, settings),
         counts,
         Run(sample.sizes, sample.not_reached, unmatched, *loop, sample.problem or sample.remark),
-        plan.not_in_anchor,
+        plan.kept_out,
         tuple(assess_bundle(name, items, sample, counts, settings) for name, items in plan.bundles.items()),
         purified.models[0],
+        plan.field_test,
     )
 
 

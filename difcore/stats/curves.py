@@ -74,11 +74,11 @@ def banded(strata: Moments, score: Floats, width: int, *, binary: bool) -> Curve
 
 def interval(strata: Moments, mean: Floats, size: Floats, *, binary: bool) -> tuple[Floats, Floats]:
     """The 95% interval of means of `size` examinees from these strata: Wilson's, for proportions."""
-    from statsmodels.stats.proportion import proportion_confint
-
     if binary:
-        low, high = proportion_confint(np.clip(mean, 0, 1) * size, size, method="wilson")
-        return low, high
+        # statsmodels has it too, but takes most of a second to import.
+        share, pull = np.clip(mean, 0, 1), Z_95**2 / size
+        centre, reach = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+        return (centre - reach) / (1 + pull), (centre + reach) / (1 + pull)
     freedom = np.maximum(strata.people - 1, 0)  # a thin level's own spread says too little, so all are pooled
     margin = Z_95 * np.sqrt(divide((freedom * strata.sample_variance).sum(), freedom.sum()) / size)
     return mean - margin, mean + margin

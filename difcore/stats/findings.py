@@ -14,12 +14,14 @@ from difcore.stats.arrays import Floats, divide
 from difcore.stats.bundles import Bundle, assess_bundle
 from difcore.stats.counts import Counts, Moments
 from difcore.stats.curves import Curves, banded
+from difcore.stats.matching import sample_of
 from difcore.stats.plan import Pair, Plan
 from difcore.stats.purification import fit_models
 from difcore.stats.removal import Remainder
 from difcore.stats.sample import Sample
 from difcore.stats.sibtest import anchor_by_form, coefficient_alpha
-from difcore.stats.sketch import Sketches, Subject, in_steps, sketch
+from difcore.stats.sketch import FEWEST, Sketches, Subject, in_steps, sketch
+from difcore.stats.tally import count
 from difcore.version import __version__
 
 
@@ -81,8 +83,9 @@ class Findings:
         strata = counts.of_items([position]).moments[0, 0]
         return _drawn(strata, counts.score, width, points, binary=points == 1)
 
-    def bundle_curves(self, bundle: Bundle, width: int | None = None) -> Curves | None:
+    def bundle_curves(self, name: str, width: int | None = None) -> Curves | None:
         """The bundle's summed score, along the matching score without it. Format 1 did not keep that."""
+        bundle = next(each for each in self.comparison.bundles if each.name == name)
         if (counts := self.comparison.counts) is None or bundle.levels is None:
             return self._kept(("bundle", bundle.name, ""))
         steps = np.arange(bundle.levels.people.shape[-1], dtype=float)
@@ -128,19 +131,31 @@ class Findings:
             kept_figures=None,
         )
 
+    def to_file(self) -> Self:
+        """The results, without what describes a group of fewer than five."""
+        results, few = self.results_only(), self.comparison.layout.effective < FEWEST
+        described = {
+            name: np.where(few.all(axis=0), np.nan, getattr(self.totals, name))
+            for name in ("mean", "sd", "reliability")
+        }
+        return replace(
+            results, totals=Totals(None, **described), omit_rates=np.where(few, np.nan, self.omit_rates)
+        )
+
     def to_hand_out(self) -> Self:
-        """The results, with every curve as a sketch and each item's figures rounded likewise."""
+        """What is filed, with every curve as a sketch and each item's figures rounded likewise."""
         items = self.comparison.positions
         curves: dict[Subject, Curves] = {("item", item, ""): self.curves(item) for item in items}
         for item in items:
             curves |= {("option", item, name): own for name, own in self.wrong_options(item).items()}
         for bundle in self.comparison.bundles:
-            if own := self.bundle_curves(bundle):
+            if own := self.bundle_curves(bundle.name):
                 curves["bundle", bundle.name, ""] = own
         figures = np.array([self.difficulty_and_discrimination(item) for item in items])
         layout = self.comparison.layout
         figures[:, 0] = in_steps(figures[:, 0], layout.effective, layout.ranges[:, None])
-        return replace(self.results_only(), sketches=Sketches.of(curves), kept_figures=figures.round(2))
+        figures[(layout.effective < FEWEST)[:, None].repeat(2, axis=1)] = np.nan
+        return replace(self.to_file(), sketches=Sketches.of(curves), kept_figures=figures.round(2))
 
     def _kept(self, subject: Subject) -> Curves | None:
         return self.sketches.get(subject) if self.sketches else None
@@ -160,15 +175,30 @@ def _findings(responses: Responses, plan: Plan, settings: Settings, sample: Samp
     comparison = compare(sample, pair, plan, settings)
     if not settings.uses_model:  # the trust check needs it all the same
         comparison = replace(comparison, model=fit_models(sample, comparison.eligible, settings)[0])
-    counts, flagged, choices = comparison.counts, comparison.flagged, responses.choices
+    counts, flagged = comparison.counts, [item for item in comparison.flagged if item not in plan.field_test]
     assert counts
-    return Findings(
-        comparison,
-        _totals(sample, counts),
-        omit_rates(responses, sample),
-        Options(choices.options, choices.keys, count_options(choices, sample, counts)) if choices else None,
-        assess_bundle("", flagged, sample, counts, settings) if flagged else None,
+    net_effect = assess_bundle("", flagged, sample, counts, settings) if flagged else None
+    described = _totals(sample, counts), omit_rates(responses, sample), _options(responses, sample, counts)
+    return Findings(comparison, *described, net_effect)
+
+
+def recounted(results: Findings, responses: Responses) -> Findings:
+    """The results with their count tables again. With the anchor known, that is one pass and no fit."""
+    found, settings = results.comparison, results.comparison.settings
+    sample = sample_of(responses, found.pair, settings.min_group)
+    counts = count(sample, found.table["in_matching_score"].to_numpy(bool)[None], found.layout.band)
+    bundles = tuple(assess_bundle(each.name, each.items, sample, counts, settings) for each in found.bundles)
+    return replace(
+        results,
+        comparison=replace(found, counts=counts, bundles=bundles),
+        totals=_totals(sample, counts),
+        options=_options(responses, sample, counts),
     )
+
+
+def _options(responses: Responses, sample: Sample, counts: Counts) -> Options | None:
+    choices = responses.choices
+    return Options(choices.options, choices.keys, count_options(choices, sample, counts)) if choices else None
 
 
 def _totals(sample: Sample, counts: Counts) -> Totals:

@@ -18,12 +18,20 @@ class Pair:
 
 @dataclass(frozen=True)
 class Plan:
-    """The comparisons, the items that never join the anchor, each bundle's items, and the pass mark."""
+    """The comparisons, the items that never join the anchor, each bundle's items, and the pass mark.
+
+    `field_test` items never join the anchor either, and are no part of the total score.
+    """
 
     pairs: tuple[Pair, ...]
     not_in_anchor: tuple[str, ...] = ()
     bundles: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     cut_score: float | None = None
+    field_test: tuple[str, ...] = ()
+
+    @property
+    def kept_out(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*self.not_in_anchor, *self.field_test)))
 
 
 def pair_groups(

@@ -31,8 +31,8 @@ class Remainder:
     pass_rates: tuple[float, float]
 
 
-def highest_total(responses: Responses) -> int:
-    return int(responses.ranges.sum()) + sum(responses.lowest_scores)
+def highest_total(comparison: Comparison) -> int:
+    return int((comparison.layout.ranges + comparison.layout.lowest)[comparison.operational].sum())
 
 
 def common_items(comparison: Comparison) -> Bools:
@@ -55,7 +55,8 @@ def why_no_total(comparison: Comparison) -> Note | None:
 
 
 def _shares_seen(comparison: Comparison) -> Floats:
-    return divide(comparison.layout.seen, np.array(comparison.run.sizes))
+    """[item, group]. A field-test item counts as seen by no one."""
+    return divide(comparison.layout.seen, np.array(comparison.run.sizes)) * comparison.operational[:, None]
 
 
 class TotalScores:
@@ -66,7 +67,7 @@ class TotalScores:
 
     def __init__(self, responses: Responses, comparison: Comparison) -> None:
         pair, items = comparison.pair, np.flatnonzero(common_items(comparison))
-        grouping, self.highest = responses.groupings[pair.group], highest_total(responses)
+        grouping, self.highest = responses.groupings[pair.group], highest_total(comparison)
         member = np.equal.outer([*map(grouping.labels.index, (pair.reference, pair.focal))], grouping.codes)
         rows = np.flatnonzero(member.any(axis=0))
         scores = responses.scores[items].take(rows, axis=1)

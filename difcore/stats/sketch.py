@@ -17,6 +17,7 @@ from difcore.stats.curves import THIN, Curves, interval
 
 FEWEST = 5  # of each group; a curve has no point at all with fewer
 MOST_BANDS = 12
+ROWS = 3 + 4 * 2  # the three fields of `Curves` that are by band, and the four that are by group too
 
 Subject = tuple[str, str, str]  # "item", "option" or "bundle"; its name; and the option
 
@@ -88,7 +89,7 @@ class Sketches:
     @classmethod
     def of(cls, curves: dict[Subject, Curves]) -> Self:
         table = np.full(
-            (len(curves), 11, max((len(own.score) for own in curves.values()), default=0)), np.nan
+            (len(curves), ROWS, max((len(own.score) for own in curves.values()), default=0)), np.nan
         )
         for rows, own in zip(table, curves.values(), strict=True):
             parts = own.score, own.first, own.last, own.people, own.mean, own.low, own.high
@@ -102,6 +103,6 @@ class Sketches:
     def get(self, subject: Subject) -> Curves | None:
         if (rows := self._rows.get(subject)) is None:
             return None
-        score, first, last = (rows := rows[:, ~np.isnan(rows[0])])[:3]
-        people, mean, low, high = np.split(rows[3:], 4)
+        filled = rows[:, ~np.isnan(rows[0])]
+        (score, first, last), (people, mean, low, high) = filled[:3], np.split(filled[3:], 4)
         return Curves(score, first, last, people, mean, low, high, sketched=True)

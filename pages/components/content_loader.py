@@ -1,22 +1,24 @@
 """Loading the items' text and images."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
+from difcore.notes import Note
 from difcore.reading.source import Source
 from pages.components import state, widgets
 from pages.components.data.file_choices import ENCODINGS
 from pages.components.uploads import uploader
 from pages.review.content.delivery import Delivery, has_content, missing_versions, read_content
-from pages.review.content.merge import Clash, Piece, merge
+from pages.review.content.merge import Clash, Piece, merge, with_statuses
 from pages.review.content.model import Image
 from pages.review.content.names import group_labels, version_name
 from pages.review.content.table import language_column, template
-from pages.review.errors import DASHBOARD, LABELS
+from pages.review.errors import DASHBOARD, LABELS, ReviewError
 from pages.review.model import Review, Test
 from pages.text.plain import counted, listed, shortened
 
@@ -87,6 +89,14 @@ def _add(test: Test, delivery: Delivery, *, overwrite: bool) -> None:
     clashes: list[Clash] = []
 
     def edit(review: Review) -> Review:
+        nonlocal delivery
+        if (plan := with_statuses(review.test(test.id), delivery.pieces)) != review.test(test.id).plan:
+            try:
+                review = review.with_plan(test.id, plan)
+            except ReviewError as error:
+                delivery = replace(
+                    delivery, notes=(Note("statuses_fixed", why=error.problem), *delivery.notes)
+                )
         content, met = merge(review.test(test.id), delivery.pieces, overwrite=overwrite)
         clashes.extend(() if overwrite else met)
         return review.with_test(test.id, content=content)

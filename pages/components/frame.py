@@ -14,12 +14,21 @@ SCRIPT = (HERE / "frame.js").read_text("utf-8")
 STYLE = "".join((HERE / name).read_text("utf-8") for name in ("app.css", "../reports/templates/items.css"))
 
 
-def run(page: StreamlitPage) -> None:
+def hidden_pages() -> set[str]:
+    """One comparison needs no overview."""
+    review = state.review()
+    return set() if review and sum(len(test.plan.pairs) for test in review.tests) > 1 else {"overview"}
+
+
+def run(page: StreamlitPage, hidden: set[str]) -> None:
+    """`hidden` are the pages that the menu was drawn without, before the review was read."""
     st.html(f"<style>{STYLE}</style>")
     with st.container(key="frame"):
         st.html(f"<script>{SCRIPT}</script>", unsafe_allow_javascript=True)
         st.button("Reconnect")
     state.refresh(page.title)
+    if hidden - hidden_pages():
+        st.rerun()
     if unsaved := state.unsaved():
         with (
             st.container(key="unsaved", horizontal=True, vertical_alignment="center", wrap=False),

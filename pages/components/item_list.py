@@ -7,15 +7,23 @@ from typing import Any
 import pandas as pd
 
 from difcore.methods import CLASSED, MODEL_COLUMNS, NONUNIFORM
+from difcore.stats.classification import highest_class
 from difcore.stats.results import Row
 from pages.components.place import Place, short_id
 from pages.language import _
-from pages.review.agenda import highest_class
 from pages.review.cases import Case
 from pages.text.plain import told_apart
 from pages.text.wording import VERDICT_WORDS, direction_unclear, note, verdict_words
 
-UNFILTERED: dict[str, Any] = {"name": "", "verdicts": (), "classes": (), "flagged_by": (), "easier_for": ()}
+UNFILTERED: dict[str, Any] = {
+    "name": "",
+    "verdicts": (),
+    "classes": (),
+    "flagged_by": (),
+    "easier_for": (),
+    "status": (),
+}
+STATUSES = {"operational": "Operational", "field": "Field test"}
 GAP = "Gap per 100"
 STATISTICS = {
     "std_p_dif": "Standardized gap",
@@ -33,6 +41,7 @@ def filters(case: Case) -> dict[str, tuple[str, Mapping[str, str]]]:
         "classes": ("Highest class", {letter: letter for letter in "CBA"}),
         "flagged_by": ("Flagged by", {each.name: each.title for each in case.comparison.settings.classed}),
         "easier_for": ("Easier for", {_side(case, label): name for label, name in _easier_for(case).items()}),
+        "status": ("Status", STATUSES if case.comparison.field_test else {}),
     }
 
 
@@ -76,7 +85,7 @@ def table_of(case: Case, items: Sequence[str], *, full: bool) -> pd.DataFrame:
     table = pd.DataFrame([_plain(case, comparison.rows[item], sides) for item in items])
     if table.empty:
         return table
-    silent = [name for name in ("Note", NONUNIFORM.short) if not table[name].any()]
+    silent = [name for name in ("Status", "Note", NONUNIFORM.short) if not table[name].any()]
     if not full and (comparison.layout.seen == comparison.layout.seen[0]).all():
         silent.append("Seen by")
     table = table.drop(columns=silent)
@@ -107,6 +116,7 @@ def _easier_for(case: Case) -> dict[str, str]:
 def _traits(case: Case, row: Row) -> dict[str, set[str]]:
     return {
         "verdicts": {row["verdict"]},
+        "status": {"field" if row["item"] in case.comparison.field_test else "operational"},
         "classes": {highest_class(row)},
         "flagged_by": {name for name in CLASSED if row[f"{name}_class"] > "A"},
         "easier_for": {_side(case, row["favors"])} if row["verdict"] == "flagged" else set(),
@@ -117,6 +127,7 @@ def _plain(case: Case, row: Row, sides: Mapping[str, str]) -> dict[str, Any]:
     unclear = direction_unclear(row)
     return {
         "Item": row["item"],
+        "Status": STATUSES["field"] if row["item"] in case.comparison.field_test else "",
         "Verdict": verdict_words(row),
         **{method.short: row[f"{method.name}_class"] for method in case.comparison.settings.running},
         "Easier for": sides[row["favors"]] if row["verdict"] == "flagged" else "",

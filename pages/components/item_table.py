@@ -56,16 +56,21 @@ def _table(case: Case, items: Sequence[str], sort: str, *, full: bool) -> None:
     found = table_of(case, items, full=full)
     rows = {short_id(row["Item"]): list(starmap(_cell, row.items())) for row in found.to_dict("records")}
     markup = html.piece("item_table", list(found), rows, sort, HINTS)
-    table = component("item_table", js=SCRIPT, isolate_styles=False)
-    clicked = table(
-        key=state.key("items"), data=str(markup), on_item_change=lambda: None, on_sort_change=lambda: None
-    )
+    clicked = clickable(markup, "items")
     if clicked.item:
         state.go("item", item=clicked.item, view="")
     if title := clicked.sort:
         after = {title: f"-{title}", f"-{title}": ""}  # upwards, downwards, and worst first again
         state.move(sort=after.get(sort, title))
         st.rerun()
+
+
+def clickable(markup: str, name: str) -> Any:
+    """Shows a table, and returns the `item` or `sort` of what was clicked in it."""
+    table = component("item_table", js=SCRIPT, isolate_styles=False)
+    return table(
+        key=state.key(name), data=str(markup), on_item_change=lambda: None, on_sort_change=lambda: None
+    )
 
 
 def _cell(title: Any, value: Any) -> object:
@@ -87,9 +92,10 @@ def _filters(case: Case, place: Place) -> None:
     )
     values = chosen(case, place)
     for name, (label, options) in filters(case).items():
-        widgets.bound(
-            st.multiselect, label, values[name], partial(apply, name), options=options, placeholder="Any"
-        )
+        if options:
+            widgets.bound(
+                st.multiselect, label, values[name], partial(apply, name), options=options, placeholder="Any"
+            )
 
 
 def _sheets(place: Place, case: Case) -> dict[str, pd.DataFrame]:

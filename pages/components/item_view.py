@@ -88,7 +88,7 @@ def navigator(case: Case, item: str) -> None:
 
 def curves_with_options(case: Case, item: str, beside: DeltaGenerator) -> int | None:
     """Shows the curves, and returns the chosen width of the score bands, if there is a choice."""
-    counts, place = case.comparison.counts, st.container()
+    counts, place = case.counted.comparison.counts, st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
         extras = [N_("Fitted curves"), N_("Difference"), N_("Counts")] if counts else ["Difference"]
         if (model := case.comparison.model) and not np.isnan(model.gap[case.comparison.positions[item]]):
@@ -140,7 +140,7 @@ def _kept(name: str, options: Sequence[str]) -> dict[str, Any]:
 def facts(case: Case, item: str) -> None:
     comparison, position = case.comparison, case.comparison.positions[item]
     row, layout = comparison.rows[item], comparison.layout
-    means, correlations = case.findings.difficulty_and_discrimination(item)
+    means, correlations = case.counted.difficulty_and_discrimination(item)
     binary = layout.ranges[position] == 1
     table = {
         "": list(case.names),
@@ -201,14 +201,11 @@ def what_removal_does(case: Case, item: str) -> None:
     widgets.table(table)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if test.responses is not None:
-            cut_score(test)
+            cut_score(test, highest_total(case.comparison))
         st.caption(_("The lead is in mean total score. A cut score keeps its share of the points."))
 
 
-def cut_score(test: Test) -> None:
-    assert test.responses is not None
-    highest = highest_total(test.responses)
-
+def cut_score(test: Test, highest: int) -> None:
     def apply(cut: float | None) -> None:
         if cut is not None and not 0 < cut <= highest:
             raise ReviewError("bad_cut_score", highest=highest)
@@ -229,7 +226,7 @@ def cut_score(test: Test) -> None:
 
 
 def wrong_options(case: Case, item: str, width: int | None) -> None:
-    options = case.findings.wrong_options(item, width)
+    options = case.counted.wrong_options(item, width)
     if not options:
         return
     st.subheader(_("Which wrong option did each group go for?"), anchor=False)
@@ -262,7 +259,7 @@ def flagged_grid(case: Case) -> None:
 
 def _counts(case: Case, item: str, width: int) -> None:
     layout, position = case.comparison.layout, case.comparison.positions[item]
-    bands, binary = case.findings.curves(item, width), layout.ranges[position] == 1
+    bands, binary = case.counted.curves(item, width), layout.ranges[position] == 1
     as_counted = width == 1 and len(layout.booklets) == 1 and not case.test.source.weighted
     columns = [("", curves.band_names(bands))]
     for name, people, means in zip(case.names, bands.people, bands.mean, strict=True):

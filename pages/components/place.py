@@ -36,6 +36,7 @@ class Place:
     classes: tuple[str, ...] = ()
     flagged_by: tuple[str, ...] = ()
     easier_for: tuple[str, ...] = ()
+    status: tuple[str, ...] = ()
     sort: str = ""
 
     @classmethod

@@ -47,6 +47,9 @@ def recent() -> None:
 
 def controls(review: Review) -> None:
     """The open review's title, its copies, and closing it."""
+    from pages.review.copies import why_no_copy
+    from pages.review.plans import plan_text
+
     with st.container(horizontal=True, vertical_alignment="bottom"):
         widgets.bound(st.text_input, "Review", review.title, _rename, max_chars=120)
         with st.popover("Save a copy", icon=":material/download:"):
@@ -56,11 +59,19 @@ def controls(review: Review) -> None:
             if not review.is_copy:
                 _copy_button("Whole review", review, rows=True)
                 st.caption("With every examinee's responses and group, but no names or ids.")
-            _copy_button("Reviewer's copy", review, rows=False)
+            if why := why_no_copy(review):
+                widgets.say(DASHBOARD.words(why), "caution")
+            else:
+                _copy_button("Reviewer's copy", review, rows=False)
             st.caption(
                 "Results, curves in wide bands, item content and decisions, but no one's answers. "
                 "Its settings are fixed."
             )
+            plan = state.at_click(plan_text)
+            widgets.download(
+                "Its set-up, as a plan", plan, file_name(review.title, suffix=".toml"), width="stretch"
+            )
+            st.caption("To upload with the files, or for `dif-review build`. It holds any answer keys.")
         st.button("Close", on_click=state.close, help="Back to your reviews, or to start a new one")
 
 

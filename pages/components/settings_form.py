@@ -1,5 +1,6 @@
 """The widgets of the Settings page, made from each setting's own label, help and allowed values."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import fields, replace
 from functools import partial
@@ -11,10 +12,12 @@ import streamlit as st
 from difcore.methods import METHOD_NAMES
 from difcore.settings import AS_PUBLISHED, PRESETS, Settings, preset_of
 from pages.components import state, widgets
+from pages.review.analyses import analyzed
 from pages.review.cases import Case
 from pages.review.model import Review
 from pages.text.wording import PRESET_NAMES, VERDICT_WORDS
 
+MOST_ROWS = 12
 COMMON = ("methods", "flag_rule", "purify", "alpha", "ability_check")
 PARTIAL_CREDIT = "Partial-credit items"
 SECTIONS = METHOD_NAMES | {"smd": PARTIAL_CREDIT, "ordinal": PARTIAL_CREDIT}  # by a setting's first word
@@ -80,15 +83,53 @@ def folded(settings: Settings, *, disabled: bool) -> None:
 
 
 def tally(cases: Sequence[Case]) -> None:
-    rows = [
-        [case.title, *(len(case.comparison.with_verdict(each)) for each in VERDICT_WORDS)] for case in cases
-    ]
-    widgets.table(pd.DataFrame(rows, columns=["Comparison", *VERDICT_WORDS.values()]))
+    """Many comparisons are summed by test."""
+    by_test = len(cases) > MOST_ROWS and cases[0].test is not cases[-1].test
+    found: dict[str, Counter[str]] = defaultdict(Counter)
+    for case in cases:
+        found[case.test.name if by_test else case.title].update(
+            row["verdict"] for row in case.comparison.rows.values()
+        )
+    rows = [[name, *(counts[verdict] for verdict in VERDICT_WORDS)] for name, counts in found.items()]
+    widgets.table(
+        pd.DataFrame(
+            rows, columns=["Test, over its comparisons" if by_test else "Comparison", *VERDICT_WORDS.values()]
+        )
+    )
+
+
+def pending(review: Review) -> Settings:
+    """The settings with the changes that are not applied yet. Leaving the page drops those."""
+    return replace(review.settings, **st.session_state.get(_pending_key(), {}))
+
+
+def carry_out(review: Review) -> None:
+    """Analyses every test under the pending settings, and only then saves them."""
+    key = _pending_key()
+    if not (changes := st.session_state.get(key)):
+        return
+
+    def edit(stored: Review) -> Review:
+        return stored.with_settings(replace(stored.settings, **changes))
+
+    def analyze_and_save() -> None:
+        with widgets.progress_bar("Analyzing…", on_click=st.session_state.pop, args=[key, None]) as progress:
+            analyzed(edit(review), progress)
+            progress(1.0)  # the last chance to cancel
+        state.change(edit)
+
+    state.at_control("settings", analyze_and_save)()
+    del st.session_state[key]
+    st.rerun()
+
+
+def _pending_key() -> str:
+    return state.key("pending settings", str(st.session_state.visits))
 
 
 def _apply(**changes: Any) -> None:
-    with st.spinner("Analyzing…", show_time=True):
-        state.change(lambda review: review.with_settings(replace(review.settings, **changes)))
+    replace(pending(state.require_review()), **changes)  # refuses what is not allowed
+    st.session_state[_pending_key()] = st.session_state.get(_pending_key(), {}) | changes
 
 
 def _grid(names: Sequence[str], settings: Settings, disabled: bool, *, columns: int) -> None:

@@ -111,6 +111,7 @@ def change(edit: Callable[[Review], Review]) -> bool:
 
     Prefer to call it from a widget's callback: a conflict is then judged against the review as last drawn.
     """
+    from pages.review.analyses import analyzed
     from pages.review.cases import verdict_changes
     from pages.review.changes import with_changes_logged
 
@@ -121,7 +122,7 @@ def change(edit: Callable[[Review], Review]) -> bool:
     def signed(stored: Review) -> Review:
         """Makes the edit in this window's name, whoever last gave theirs in another."""
         nonlocal name
-        edited = with_changes_logged(stored, _analyzed(edit(replace(stored, recorder=name))))
+        edited = with_changes_logged(stored, analyzed(edit(replace(stored, recorder=name))))
         renamed, name = edited.recorder != name, edited.recorder
         return edited if renamed else replace(edited, recorder=stored.recorder)
 
@@ -163,7 +164,9 @@ def take_verdict_changes() -> tuple[VerdictChange, ...] | None:
 
 def start(new: Review) -> bool:
     """Analyses and saves a new review, and opens it in place of the open one, which stays on disk."""
-    return _open_new(lambda path: _file(path).create(_analyzed(new)))
+    from pages.review.analyses import analyzed
+
+    return _open_new(lambda path: _file(path).create(analyzed(new)))
 
 
 def import_file(name: str, data: bytes) -> None:
@@ -275,15 +278,10 @@ def _file(path: Path) -> ReviewFile:
 
 
 def _load(review_id: str) -> Review:
-    return _analyzed(_file(library.path_of(review_id)).load())
-
-
-def _analyzed(review: Review) -> Review:
-    """The review, once its analysis has succeeded: no other is saved or shown."""
     from pages.review.cases import cases
 
-    cases(review)
-    return review
+    cases(loaded := _file(library.path_of(review_id)).load())  # none is shown whose analysis fails
+    return loaded
 
 
 def _open_new(fill: Callable[[Path], object]) -> bool:

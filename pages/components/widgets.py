@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import streamlit as st
@@ -15,14 +16,14 @@ from pages.text.plain import counted, file_name, html_safe, told_apart
 
 if TYPE_CHECKING:
     import pandas as pd
-    import plotly.graph_objects as go
 
+    from pages.figures.base import Figure
     from pages.review.cases import Case
 
 T = TypeVar("T")
 
 
-def say(text: str, look: Literal["lead", "plain", "aside", "caution"] = "plain") -> None:
+def say(text: str, look: Literal["lead", "plain", "aside", "caution", "past"] = "plain") -> None:
     if text:
         st.html(f'<p class="{look}">{html_safe(text)}</p>')
 
@@ -32,20 +33,41 @@ def heading(title: str, *, translated: bool = False) -> Case:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(title, anchor=False)
         if state.review():
-            switcher(state.cases(), state.case(), lambda chosen: state.move(comparison=chosen), 380)
+            _case_switcher(state.cases(), state.case())
         if state.review() and translated:
             language_switcher()
     return state.case()
 
 
+def _case_switcher(cases: Sequence[Case], shown: Case) -> None:
+    """Several tests get a list of their own. The other has this test's comparisons, and then the rest."""
+
+    def move(chosen: str) -> None:
+        state.move(comparison=chosen)
+
+    def to_test(test_id: str) -> None:
+        own = (case for case in cases if case.test.id == test_id)
+        move(case_id(min(own, key=lambda case: case.name != shown.name)))
+
+    if len(tests := {case.test.id: case.test.name for case in cases}) > 1:
+        look: dict[str, Any] = {"label_visibility": "collapsed", "width": 240}
+        bound(
+            st.selectbox, _("Test"), shown.test.id, to_test, "switch test", options=short(tests, 60), **look
+        )
+    switcher(sorted(cases, key=lambda case: case.test is not shown.test), shown, move, 380)
+
+
 def switcher(cases: Sequence[Case], shown: Case, apply: Callable[[str], object], width: int) -> None:
-    titles = short({case_id(case): case.title for case in cases}, width // 9)
+    titles = {case_id(case): case.name if case.test is shown.test else case.title for case in cases}
     look: dict[str, Any] = {
         "label_visibility": "collapsed",
         "icon": ":material/compare_arrows:",
         "width": width,
     }
-    bound(st.selectbox, _("Comparison"), case_id(shown), apply, options=titles, **look)
+    longest = (
+        width // 9 if all(case.test is shown.test for case in cases) else 80
+    )  # a search sees only the label
+    bound(st.selectbox, _("Comparison"), case_id(shown), apply, options=short(titles, longest), **look)
 
 
 def language_switcher() -> None:
@@ -109,23 +131,36 @@ def page_of(count: int, per_page: int, name: str) -> range:
     return range(count)[(page - 1) * per_page : page * per_page]
 
 
-def show(figure: go.Figure, key: str | None = None, *, stretch: bool = False) -> None:
+@contextmanager
+def progress_bar(text: str, **cancel: Any) -> Iterator[Callable[[float], object]]:
+    """Any click reruns the page, which ends the work at its next progress."""
+    status = st.empty()
+    with status.container(horizontal=True, vertical_alignment="center"):
+        bar = st.progress(0.0, text)
+        st.button("Cancel", key="cancel the work", **cancel)
+    yield lambda done: bar.progress(done, f"{text} {done:.0%}")
+    status.empty()
+
+
+def show(figure: Figure, key: str | None = None, *, stretch: bool = False) -> None:
+    _chart(figure, key=key, height="stretch" if stretch else "content")
+
+
+def _chart(figure: Figure, **options: Any) -> Any:
+    import plotly.graph_objects as go
+
     from pages.figures.base import CONFIG
 
-    st.plotly_chart(figure, theme=None, config=CONFIG, key=key, height="stretch" if stretch else "content")
+    return st.plotly_chart(go.Figure(figure, _validate=False), theme=None, config=CONFIG, **options)
 
 
-def clicked(figure: go.Figure, key: str) -> list[Any] | None:
+def clicked(figure: Figure, key: str) -> list[Any] | None:
     """Shows a figure, and returns the customdata of the point that the user clicked."""
-    from pages.figures.base import CONFIG
-
-    event = st.plotly_chart(
-        figure, theme=None, config=CONFIG, key=state.key(key), on_select="rerun", selection_mode="points"
-    )
+    event = _chart(figure, key=state.key(key), on_select="rerun", selection_mode="points")
     return next((point["customdata"] for point in event.selection.points if point.get("customdata")), None)
 
 
-def show_items(figure: go.Figure, key: str) -> None:
+def show_items(figure: Figure, key: str) -> None:
     """Shows a figure in which a click on a point opens its item."""
     if point := clicked(figure, key):
         state.open_item(point[0])
@@ -140,15 +175,10 @@ def table(frame: pd.DataFrame) -> None:
 
 def downloads(sheets: Callable[[], Mapping[str, pd.DataFrame]], *name: str) -> None:
     """CSV and Excel buttons. The CSV stacks the sheets, which are made at the click: see `state.at_click`."""
-    import pandas as pd
-
-    from difcore.export import to_csv, to_excel
+    from difcore.export import stacked, to_csv, to_excel
 
     def csv() -> bytes:
-        found = sheets()
-        stacked = pd.concat(found, names=["table"]).reset_index(level=0, allow_duplicates=True)
-        # The byte-order mark is what makes Excel read it as UTF-8.
-        return to_csv(stacked if len(found) > 1 else stacked.iloc[:, 1:]).encode("utf-8-sig")
+        return to_csv(stacked(sheets())).encode("utf-8-sig")  # the mark makes Excel read it as UTF-8
 
     for label, data, suffix in (("CSV", csv, ".csv"), ("Excel", lambda: to_excel(sheets()), ".xlsx")):
         download(label, data, file_name(*name, suffix=suffix))

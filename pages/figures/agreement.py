@@ -5,11 +5,10 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from difcore.methods import METHOD_NAMES, METHODS
 from difcore.stats.agreement import Agreement, Correlation, Share, effects_of
-from pages.figures.base import axis, figure, hovering, label, named_axis, rule
+from pages.figures.base import Figure, axis, figure, hovering, label, named_axis, rule
 from pages.figures.curves import safe_names
 from pages.figures.overview import item_points
 from pages.review.cases import Case
@@ -29,7 +28,7 @@ def region_name(region: tuple[str, ...]) -> str:
     )
 
 
-def venn(agreement: Agreement, items: list[str], *, height: int = 400) -> go.Figure:
+def venn(agreement: Agreement, items: list[str], *, height: int = 400) -> Figure:
     """The flags' Venn diagram. `items` are in the table's order. A count's customdata is its region."""
     circles, names = [], []
     for method, (x, y) in CENTRES.items():
@@ -68,7 +67,7 @@ def venn(agreement: Agreement, items: list[str], *, height: int = 400) -> go.Fig
     return figure([counts], height=height, xaxis=across, yaxis=up, shapes=circles, annotations=names)
 
 
-def share_matrix(shares: Mapping[tuple[str, str], Share]) -> go.Figure:
+def share_matrix(shares: Mapping[tuple[str, str], Share]) -> Figure:
     return _matrix(
         {
             pair: (
@@ -82,7 +81,7 @@ def share_matrix(shares: Mapping[tuple[str, str], Share]) -> go.Figure:
     )
 
 
-def correlation_matrix(correlations: Mapping[tuple[str, str], Correlation]) -> go.Figure:
+def correlation_matrix(correlations: Mapping[tuple[str, str], Correlation]) -> Figure:
     return _matrix(
         {
             pair: (each.r, f"<b>{decimal(each.r)}</b><br>{each.items} items")
@@ -91,7 +90,7 @@ def correlation_matrix(correlations: Mapping[tuple[str, str], Correlation]) -> g
     )
 
 
-def effect_scatter(case: Case, items: pd.DataFrame, pair: tuple[str, str], *, signed: bool) -> go.Figure:
+def effect_scatter(case: Case, items: pd.DataFrame, pair: tuple[str, str], *, signed: bool) -> Figure:
     """Two methods' effects, for items of one kind. Dotted lines are the cut-offs for B, dashed for C."""
     effects, partial = effects_of(items, signed=signed), bool(items["score_range"].max() > 1)
     triples = zip(items["item"], *(effects[method].tolist() for method in pair), strict=True)
@@ -129,7 +128,7 @@ def effect_scatter(case: Case, items: pd.DataFrame, pair: tuple[str, str], *, si
     )
 
 
-def _matrix(cells: Mapping[tuple[str, str], tuple[float, str]]) -> go.Figure:
+def _matrix(cells: Mapping[tuple[str, str], tuple[float, str]]) -> Figure:
     """Methods by methods. A pair that is given one way round fills both cells."""
     names, shapes, texts = [METHODS[method].short for method in METHODS], [], []
     for y, row in enumerate(METHODS):

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import plotly.graph_objects as go
-
 from pages.language import _, number
 from pages.text import colors
 from pages.text.plain import plotly_safe, told_apart
+
+Figure = dict[str, Any]  # as plotly.js takes it. Plotly's own class would copy it twice, at 7 ms a figure
 
 FONT = '"Source Sans", "Source Sans Pro", system-ui, sans-serif'
 CONFIG = {"displayModeBar": False, "showSendToCloud": False, "responsive": True}
@@ -15,8 +15,7 @@ CONFIG = {"displayModeBar": False, "showSendToCloud": False, "responsive": True}
 
 def figure(
     traces: Iterable[dict[str, Any]], *, font: int = 15, height: int | None = 380, **layout: Any
-) -> go.Figure:
-    """A figure from plain dicts. Built in one go, it is several times quicker."""
+) -> Figure:
     defaults: dict[str, Any] = {
         "template": {"layout": {}},
         "height": height,
@@ -37,21 +36,29 @@ def figure(
         "plot_bgcolor": "white",
         "paper_bgcolor": "white",
     }
-    return go.Figure({"data": list(traces), "layout": defaults | layout}, _validate=False)
+    return {"data": list(traces), "layout": defaults | layout}
 
 
-def with_room_to_grow(drawn: go.Figure, names: Iterable[str]) -> go.Figure:
+def with_layout(drawn: Figure, **changes: Any) -> Figure:
+    """A change that is a dict adds to what is there."""
+    layout = drawn["layout"]
+    merged = {name: layout[name] | own if isinstance(own, dict) else own for name, own in changes.items()}
+    return drawn | {"layout": layout | merged}
+
+
+def with_room_to_grow(drawn: Figure, names: Iterable[str]) -> Figure:
     """For a figure whose text a style sheet enlarges, unknown to Plotly. `names` are in its legend.
 
     With fixed margins, Plotly also need not draw it a second time to fit them.
     """
     stacked = max(map(len, names)) > 14
     margins = {"l": 80, "r": 10, "b": 70, "t": 64 if stacked else 40, "autoexpand": False}
-    changes = {f"{name}.title.standoff": 18 for name in ("xaxis", "yaxis")}
-    changes |= {f"{name}.automargin": False for name in ("xaxis", "yaxis")}
-    legend = {"legend.entrywidth": 1 if stacked else 0.48, "legend.entrywidthmode": "fraction"}
-    drawn.plotly_relayout({"margin": margins, **changes, **legend})
-    return drawn
+    axes = {
+        name: {"automargin": False, "title": drawn["layout"][name]["title"] | {"standoff": 18}}
+        for name in ("xaxis", "yaxis")
+    }
+    legend = {"entrywidth": 1 if stacked else 0.48, "entrywidthmode": "fraction"}
+    return with_layout(drawn, margin=margins, legend=legend, **axes)
 
 
 def axis(title: str = "", **options: Any) -> dict[str, Any]:

@@ -4,12 +4,11 @@ import math
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from difcore.stats.arrays import Bools, Floats
 from difcore.stats.curves import THIN, Curves, band_width
 from difcore.stats.logistic import fitted_means
-from pages.figures.base import axis, ends, figure, label, rule
+from pages.figures.base import Figure, axis, ends, figure, label, rule
 from pages.language import _, ngettext
 from pages.review.cases import Case
 from pages.text import colors
@@ -36,7 +35,7 @@ def how_to_read(*, sketched: bool) -> str:
 
 def width_for(case: Case, bands: int) -> int | None:
     """The width that gives at most so many bands; None in a reviewer's copy, whose bands are fixed."""
-    return band_width(case.comparison.counts, bands) if case.comparison.counts else None
+    return band_width(case.counted.comparison.counts, bands) if case.counted.comparison.counts else None
 
 
 def curves(
@@ -47,10 +46,10 @@ def curves(
     fitted: bool = False,
     font: int = 15,
     height: int | None = 400,
-) -> go.Figure:
+) -> Figure:
     """Both groups' curves. `width` is the number of score levels in a band; None gives those to hand out."""
-    counts, (lowest, y) = case.comparison.counts, _item_axis(case, item)
-    if not len((bands := case.findings.curves(item, width)).score):
+    counts, (lowest, y) = case.counted.comparison.counts, _item_axis(case, item)
+    if not len((bands := case.counted.curves(item, width)).score):
         why = label(_("Too few examinees for a curve"), 0.5, 0.5)
         return figure([], font=font, height=height, annotations=[why], xaxis=HIDDEN, yaxis=HIDDEN)
     traces = _groups(case, bands, font, lowest, joined=not fitted)
@@ -63,13 +62,13 @@ def curves(
     return figure(traces, font=font, height=height, xaxis=_score_axis(case), yaxis=y)
 
 
-def bundle_curves(case: Case, bands: Curves, *, font: int, height: int | None) -> go.Figure:
+def bundle_curves(case: Case, bands: Curves, *, font: int, height: int | None) -> Figure:
     y = axis(_("Points on the bundle"), rangemode="tozero")
     return figure(_groups(case, bands, font, 0), font=font, height=height, xaxis=_score_axis(case), yaxis=y)
 
 
-def difference(case: Case, item: str, *, width: int | None) -> go.Figure:
-    bands, binary = case.findings.curves(item, width), case.comparison.rows[item]["score_range"] == 1
+def difference(case: Case, item: str, *, width: int | None) -> Figure:
+    bands, binary = case.counted.curves(item, width), case.comparison.rows[item]["score_range"] == 1
     gap, low, high = (values * (100 if binary else 1) for values in bands.difference())
     thin, people = bands.thin[0] | bands.thin[1], bands.people.sum(axis=0)
     hover = [
@@ -85,7 +84,7 @@ def difference(case: Case, item: str, *, width: int | None) -> go.Figure:
     return figure(traces, height=300, xaxis=_score_axis(case), yaxis=y, showlegend=False, **notes)
 
 
-def wrong_option(case: Case, shares: Curves, top: float) -> go.Figure:
+def wrong_option(case: Case, shares: Curves, top: float) -> Figure:
     ticks = np.arange(0, top, 0.1 if top < 0.6 else 0.2).tolist()
     y = axis(_("Chose it"), range=[-0.02, top], tickvals=ticks, ticktext=list(map(percent, ticks)))
     return figure(_groups(case, shares, 13, 0), font=13, height=240, xaxis=_score_axis(case), yaxis=y)
@@ -208,7 +207,7 @@ def _line(x: Floats, y: Floats, line: dict[str, Any]) -> dict[str, Any]:
     return placed | {"type": "scatter", "mode": "lines", "hoverinfo": "skip", "showlegend": False}
 
 
-def model_curves(case: Case, item: str) -> go.Figure:
+def model_curves(case: Case, item: str) -> Figure:
     """The ability model's two curves, each solid where its group's middle 90% lie."""
     model, position = case.comparison.model, case.comparison.positions[item]
     assert model is not None

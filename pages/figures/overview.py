@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from difcore.methods import SIBTEST
 from difcore.stats.arrays import divide
+from difcore.stats.classification import highest_class
 from difcore.stats.results import Row
-from pages.figures.base import axis, ends, figure, hovering, named_axis, rule
+from difcore.stats.sketch import in_steps
+from pages.figures.base import Figure, axis, ends, figure, hovering, named_axis, rule
 from pages.figures.curves import safe_names
 from pages.language import N_, _
-from pages.review.agenda import highest_class
 from pages.review.cases import Case
 from pages.text import colors
 from pages.text.numbers import decimal
@@ -97,11 +97,21 @@ def _with_room(items: Sequence[str], places: dict[str, tuple[float, float]], wid
     return named
 
 
-def overview(case: Case, *, height: int = 300, width: int = 1000) -> go.Figure:
-    """Every item's gap, in test order. One whose direction is unclear has none, and sits on the line."""
+def overview(
+    case: Case, *, height: int = 300, width: int = 1000, font: int = 15, rounded: bool = False
+) -> Figure:
+    """Every item's gap, in test order. One whose direction is unclear has none, and sits on the line.
+
+    To be handed out, the gaps are `rounded` as a sketch's points are.
+    """
     comparison = case.comparison
+    gaps = comparison.table["std_p_dif"].to_numpy()
+    gaps = (100 * (in_steps(gaps, comparison.layout.effective.min(axis=1), 1) if rounded else gaps)).tolist()
     places = {
-        item: (comparison.positions[item] + 1.0, 0.0 if direction_unclear(row) else 100 * row["std_p_dif"])
+        item: (
+            comparison.positions[item] + 1.0,
+            0.0 if direction_unclear(row) else gaps[comparison.positions[item]],
+        )
         for item, row in comparison.rows.items()
         if row["verdict"] != "not analyzed" and not math.isnan(row["std_p_dif"])
     }
@@ -113,6 +123,7 @@ def overview(case: Case, *, height: int = 300, width: int = 1000) -> go.Figure:
     return figure(
         [stems | {"hoverinfo": "skip", "showlegend": False}, *item_points(case, places, width=width)],
         height=height,
+        font=font,
         showlegend=True,
         xaxis=axis(
             _("Items in test order"), showgrid=False, range=[0, len(comparison.rows) + 1], tickformat="d"
@@ -123,7 +134,7 @@ def overview(case: Case, *, height: int = 300, width: int = 1000) -> go.Figure:
     )
 
 
-def comparison_grid(cases: Sequence[Case], items: Sequence[str]) -> go.Figure:
+def comparison_grid(cases: Sequence[Case], items: Sequence[str]) -> Figure:
     """Items by comparisons. A flagged cell holds its highest letter, and an arrow for the focal group."""
     cells = [
         (column, line, case, case.comparison.rows[item])
@@ -166,9 +177,9 @@ def comparison_grid(cases: Sequence[Case], items: Sequence[str]) -> go.Figure:
     return figure([trace], font=14, height=height, xaxis=x, yaxis=y)
 
 
-def score_distributions(cases: Sequence[Case]) -> go.Figure:
+def score_distributions(cases: Sequence[Case]) -> Figure:
     """The total scores of each group in these comparisons."""
-    counted = {case: shares for case in cases if (shares := case.findings.totals.shares) is not None}
+    counted = {case: shares for case in cases if (shares := case.counted.totals.shares) is not None}
     traces, width = {}, max(shares.shape[1] for shares in counted.values()) // MOST_BANDS + 1
     for case, both in counted.items():
         for name, slot, shares in zip(safe_names(case), case.slots, both, strict=True):
@@ -193,7 +204,7 @@ def score_distributions(cases: Sequence[Case]) -> go.Figure:
     )
 
 
-def bundle_effects(case: Case) -> go.Figure:
+def bundle_effects(case: Case) -> Figure:
     """Each bundle's items by SIBTEST's β, and the bundle's own β per item with its interval."""
     comparison, traces = case.comparison, []
     for column, bundle in enumerate(comparison.bundles):

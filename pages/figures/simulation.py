@@ -4,14 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
-import plotly.graph_objects as go
 
 from difcore.methods import METHOD_NAMES
 from difcore.simulation.outcome import VERDICT
 from difcore.simulation.questions import POOLED, PURIFICATIONS, RULES, SIZES
 from difcore.stats.agreement import PAIRS, REGIONS
 from pages.figures.agreement import region_name
-from pages.figures.base import axis, figure, label
+from pages.figures.base import Figure, axis, figure, label, with_layout
 from pages.text import colors
 from pages.text.simulation import METHOD_WORDS
 from pages.text.tables import pair_name
@@ -23,7 +22,7 @@ SHARE = {"tickformat": ".0%", "range": [-0.03, 1.03]}
 GROUP_SIZE = axis("Examinees per group", type="category")
 
 
-def against_the_paper(table: pd.DataFrame, rate: str) -> go.Figure:
+def against_the_paper(table: pd.DataFrame, rate: str) -> Figure:
     drawn = table[[f"{rate}_low", f"{rate}_high", f"{rate}_published"]].to_numpy()
     ends = [drawn.min(), drawn.max()]
     diagonal: Spec = {"x": ends, "y": ends, "mode": "lines", "line": {"color": colors.FAINT, "width": 1}}
@@ -38,7 +37,7 @@ def against_the_paper(table: pd.DataFrame, rate: str) -> go.Figure:
     return _panels(panels)
 
 
-def ability_check(table: pd.DataFrame) -> go.Figure:
+def ability_check(table: pd.DataFrame) -> Figure:
     panels = []
     for rate, title in (("type_1_error", "Clean items flagged"), ("power", "DIF items caught")):
         bars = [
@@ -49,10 +48,10 @@ def ability_check(table: pd.DataFrame) -> go.Figure:
             )
         ]
         panels.append((title, bars, axis("", **SHARE), axis(autorange="reversed")))
-    return _panels(panels).update_layout(height=520)
+    return with_layout(_panels(panels), height=520)
 
 
-def purification(table: pd.DataFrame) -> go.Figure:
+def purification(table: pd.DataFrame) -> Figure:
     x = axis("Items with DIF", tickvals=table["dif_percent"].unique(), ticksuffix="%")
     y = axis("Wrong calls per test", rangemode="tozero", hoverformat=".1f")
     names = {key: name.capitalize() for key, name in PURIFICATIONS.items()}
@@ -69,7 +68,7 @@ def purification(table: pd.DataFrame) -> go.Figure:
     )
 
 
-def nonuniform(table: pd.DataFrame) -> go.Figure:
+def nonuniform(table: pd.DataFrame) -> Figure:
     names = {method: METHOD_WORDS[method] for method in table["method"]}
     y = axis("DIF items caught", **SHARE)
     return _panels(
@@ -80,7 +79,7 @@ def nonuniform(table: pd.DataFrame) -> go.Figure:
     )
 
 
-def agreement(table: pd.DataFrame) -> go.Figure:
+def agreement(table: pd.DataFrame) -> Figure:
     names = {"+".join(pair): pair_name(pair) for pair in PAIRS}
     measures = {
         "matching": axis("Matching", tickformat=".0%"),
@@ -99,7 +98,7 @@ def agreement(table: pd.DataFrame) -> go.Figure:
     return _panels(panels, rows=len(measures))
 
 
-def regions(table: pd.DataFrame) -> go.Figure:
+def regions(table: pd.DataFrame) -> Figure:
     pooled = table[table["n_per_group"] == POOLED].iloc[: len(REGIONS)]
     names = [
         f"{region_name(region)} ({items:.1f} per test) "
@@ -115,7 +114,7 @@ def regions(table: pd.DataFrame) -> go.Figure:
     return _panels(panels, gap=0.12)
 
 
-def mistakes(rates: pd.DataFrame) -> go.Figure:
+def mistakes(rates: pd.DataFrame) -> Figure:
     """Each set of settings' wrong calls, split into the two kinds."""
     rows = rates[rates["method"] == VERDICT]
     names = [f"{name} " for name in rows["settings"]]
@@ -129,7 +128,7 @@ def mistakes(rates: pd.DataFrame) -> go.Figure:
         xaxis=axis("Items per test", rangemode="nonnegative"),
         yaxis=axis(autorange="reversed"),
     )
-    return drawn.update_layout(legend={"traceorder": "normal"})
+    return with_layout(drawn, legend={"traceorder": "normal"})
 
 
 def _bars(values: "pd.Series[float]", names: list[str], color: str) -> Spec:
@@ -153,7 +152,7 @@ def _errors(rows: pd.DataFrame, name: str, color: str = colors.INK) -> Spec:
     return {"array": above.tolist(), "arrayminus": below.tolist(), "color": color, "thickness": 1, "width": 0}
 
 
-def _panels(panels: Sequence[Panel], *, rows: int = 1, gap: float = 0.03) -> go.Figure:
+def _panels(panels: Sequence[Panel], *, rows: int = 1, gap: float = 0.03) -> Figure:
     """A grid with one legend. Neighbours with the same y axis share it."""
     columns, traces, titles, layout = len(panels) // rows, list[Spec](), [], Spec()
     width, row_gap = (1 - gap * (columns - 1)) / columns, 0.1
@@ -184,4 +183,4 @@ def _panels(panels: Sequence[Panel], *, rows: int = 1, gap: float = 0.03) -> go.
             named.add(mark.get("name"))
     margin = {"l": 10, "r": 10, "t": 64, "b": 10}
     drawn = figure(traces, height=220 + 180 * rows, annotations=titles, margin=margin, **layout)
-    return drawn.update_layout(legend={"yref": "container", "yanchor": "top", "x": 1, "xanchor": "right"})
+    return with_layout(drawn, legend={"yref": "container", "yanchor": "top", "x": 1, "xanchor": "right"})

@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from itertools import permutations, product
+from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
@@ -137,3 +139,32 @@ def _responses(some: pd.DataFrame, examinee: list[str], item: str, table: Table)
         name for name in some.columns if all(own.get(name) for own in varies) and some[name].nunique() <= 80
     ]
     return sorted(names, key=lambda name: (not holds_numbers(table.columns[name]), some[name].nunique()))
+
+
+def propose_matches(wanted: Sequence[str], present: Sequence[str]) -> dict[str, str]:
+    """For each name, the most alike of those present, where no other name is more like that one."""
+
+    def likeness(one: str, other: str) -> float:
+        first, second = (PurePath(name).stem.casefold() for name in (one, other))
+        return 2 if PurePath(one).name == other else SequenceMatcher(None, first, second).ratio()
+
+    alike = {(one, other): likeness(one, other) for one in wanted for other in present}
+    best = {one: max(present, key=lambda other: alike[one, other]) for one in wanted if present}
+    return {
+        one: other
+        for one, other in best.items()
+        if alike[one, other] > 0.5
+        and all(alike[rival, other] < alike[one, other] for rival in wanted if rival != one)
+    }
+
+
+def propose_keys(files: Sequence[Source]) -> tuple[dict[Source, Source | None], list[Source]]:
+    """For files that are a test each: each one's key, if one is named after it; and all the keys."""
+    keys = {}
+    for file in (file for file in files if file.size < max(each.size for each in files) / 2):
+        with suppress(InputError):
+            if _is_key(side.read_beside(file)):
+                keys[file.name] = file
+    tests = [file for file in files if file not in keys.values()]
+    named = propose_matches([file.name for file in tests], list(keys))
+    return {file: keys.get(named.get(file.name, "")) for file in tests}, list(keys.values())

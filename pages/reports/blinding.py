@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
-from pages.review.agenda import Entry, agenda, entry_for, heard_in
-from pages.review.cases import Case, cases
+from pages.review.agenda import Entry, agenda, heard_in
+from pages.review.cases import Case, by_test, cases
 from pages.review.content.model import ItemContent, Version, version_key
 from pages.review.model import Review, Sitting, Test
 
@@ -43,16 +43,18 @@ def to_discuss(review: Review, sitting: Sitting | None = None) -> list[Entry]:
 
 def blinded(review: Review, sitting: Sitting | None = None) -> Iterator[Blinded]:
     """Each test's agenda items and as many unflagged ones again, in test order."""
-    every, wanted = cases(review), {entry.key for entry in to_discuss(review, sitting)}
-    heard = heard_in(review, every, sitting)
+    wanted, heard = (
+        {entry.key for entry in to_discuss(review, sitting)},
+        {*heard_in(review, cases(review), sitting)},
+    )
     for test in review.tests:
         own = [item for item in test.source.items if (test.id, item) in wanted]
-        about = [case for case in heard if case.test is test]
-        if not own and not about:
+        every = by_test(review)[test.id]
+        if not own and heard.isdisjoint(every):
             continue
-        flagged = {item for case in every if case.test is test for item in case.comparison.flagged}
+        flagged = {item for case in every for item in case.comparison.flagged}
         others = [item for item in test.source.items if item not in flagged and (test.id, item) not in wanted]
-        chosen = {*own, *_lookalikes(test, own, others, sitting.areas if sitting else ())}
+        chosen = {*own, *_lookalikes(test, own, flagged, others, sitting.areas if sitting else ())}
         content = _comparable(test, [item for item in test.source.items if item in chosen])
         parts = {item: _parts(about) for item, about in content.items()}
         lacking = {
@@ -63,32 +65,40 @@ def blinded(review: Review, sitting: Sitting | None = None) -> Iterator[Blinded]
         shown = replace(test, content={item: _only(each, common) for item, each in content.items()})
         yield Blinded(
             test,
-            about or [case for case in every if case.test is test],
-            [replace(entry_for(review, (test.id, item), every), test=shown) for item in content],
+            every,
+            [Entry(shown, item, every, heard) for item in content],
             len(chosen) - len(own),
             {part: items for part, items in lacking.items() if items},
         )
 
 
-def _lookalikes(test: Test, own: Sequence[str], others: Sequence[str], areas: Sequence[str]) -> list[str]:
-    """Unflagged items to mix in: from a sitting's own content areas, and such that little is held back.
+def _lookalikes(
+    test: Test, own: Sequence[str], flagged: set[str], others: Sequence[str], areas: Sequence[str]
+) -> list[str]:
+    """Unflagged items to mix in: each agenda item's double, and then more from the sitting's content areas.
 
-    The draw is fixed, since two draws would show which items they share. It hangs on the test's id, which
-    the packet does not hold.
+    Every flagged item has a double of its own, so what two sittings' packets share or don't is mixed too.
+    The draw hangs on the test's id, which the packet does not hold.
     """
-    content = {item: test.content.get(item, ItemContent()) for item in (*own, *others)}
-    usual = set.intersection(*(_parts(content[item]) for item in own)) if own else None
+    content = {item: test.content.get(item, ItemContent()) for item in test.source.items}
+    parts = {item: _parts(about) for item, about in content.items()}
+    usual = set.intersection(*(parts[item] for item in own)) if own else set()
+    drawn = sorted(others, key=lambda item: sha256(f"{test.id}{item}".encode()).digest())
+    spare, doubles = list(drawn), {}
+    for item in [*sorted(flagged), *(item for item in own if item not in flagged)][: len(drawn)]:
+        likeness = {
+            other: (len(parts[item] - parts[other]), content[other].area != content[item].area)
+            for other in spare
+        }
+        doubles[item] = min(spare, key=likeness.__getitem__)
+        spare.remove(doubles[item])
+    first, taken = {doubles.get(item) for item in own}, {*doubles.values()}
 
-    def turn(item: str) -> tuple[bool, int, bytes]:
-        parts = _parts(content[item])
+    def turn(item: str) -> tuple[object, ...]:
         elsewhere = bool(areas) and content[item].area not in areas
-        return (
-            elsewhere,
-            len(usual - parts) if usual is not None else not parts,
-            sha256(f"{test.id}{item}".encode()).digest(),
-        )
+        return elsewhere, len(usual - parts[item]), item not in first, not parts[item], item in taken
 
-    return sorted(others, key=turn)[: max(len(own), FEWEST_ITEMS - len(own))]
+    return sorted(drawn, key=turn)[: max(len(own), FEWEST_ITEMS - len(own))]
 
 
 def _comparable(test: Test, items: Sequence[str]) -> dict[str, ItemContent]:

@@ -15,7 +15,7 @@ from pages.review.ratings import rated
 from pages.text import ratings
 from pages.text.numbers import decimal
 from pages.text.plain import clauses, labelled, listed
-from pages.text.wording import OUTCOME_WORDS, VERDICT_WORDS, easier_for, expectation_words
+from pages.text.wording import OUTCOME_WORDS, VERDICT_WORDS, cause_words, easier_for, expectation_words, votes
 
 COLUMNS = (
     *("test", "item", "decision", "cause", "reason", *(f"votes_{outcome}" for outcome in OUTCOMES)),
@@ -30,10 +30,29 @@ def results(test: Test, every: Sequence[Figures]) -> list[str]:
     return [_line(test, figures) for figures in flagged or every]
 
 
+def particulars(entry: Entry, decision: Decision, *, item_text: bool) -> list[tuple[str, str]]:
+    """What goes with a decision beside its reason, under its label."""
+    grounds = decision.grounds
+    found = {
+        _("Sitting"): decision.sitting,
+        _("Likely cause"): cause_words(grounds.cause),
+        _("Votes"): votes(grounds.votes),
+        _("Version to revise"): grounds.version,
+        _("Proposed wording"): grounds.wording
+        if item_text
+        else grounds.wording and _("Left out of this copy"),
+        _("To be done by"): grounds.assignee,
+        _("Reviewers"): ratings.tally(entry),
+    }
+    return [(label, value) for label, value in found.items() if value]
+
+
 def undecided(entry: Entry) -> str:
     """The state of an item that has no decision of its own."""
     if bundle := entry.test.removed.get(entry.item):
         return _("Removed with {bundle}", bundle=name_of(bundle))
+    if entry.set_aside:
+        return _("Set aside: kept before, and no worse now")
     return _("Skipped") if entry.skipped else _("Not decided")
 
 

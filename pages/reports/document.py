@@ -3,11 +3,10 @@
 from functools import cache
 from typing import Any
 
-import plotly.graph_objects as go
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
-from pages.figures.base import CONFIG
+from pages.figures.base import CONFIG, Figure
 from pages.language import spoken
 from pages.reports import html
 from pages.review.cases import cases
@@ -20,11 +19,11 @@ WIDTH = 680  # pixels, as wide as A4 allows
 
 def render(template: str, review: Review, **values: Any) -> str:
     """Fills a template, which places figures with `figure(…)`. plotly.js goes in only if it does."""
-    figures: list[go.Figure] = []
+    figures: list[Figure] = []
 
-    def figure(drawn: go.Figure, label: str, width: int = WIDTH) -> Markup:
+    def figure(drawn: Figure, label: str, width: int = WIDTH) -> Markup:
         figures.append(drawn)
-        return html.piece("figure", drawn.to_plotly_json(), label, width)
+        return html.piece("figure", drawn, label, width)
 
     return html.TEMPLATES.get_template(template).render(
         review=review,

@@ -25,6 +25,8 @@ EVENT_WORDS = Words(
         "ratings changed": N_("Reviewers' ratings changed"),
         "causes changed": N_("List of causes changed"),
         "anchor changed": N_("Items kept out of the matching score changed"),
+        "field test changed": N_("Field-test items changed"),
+        "past changed": N_("Earlier reviews changed"),
         "content removed": N_("Item content removed, from the signed minutes too"),
     }
 )

@@ -109,6 +109,11 @@ def _matching(cases: Sequence[Case]) -> Iterator[str]:
             "On so long a test, every method matched on the anchor's sum in bands of {band} points.",
             band=band,
         )
+    if field_test := test.plan.field_test:
+        yield _(
+            "Field-test items were analyzed, but never joined the anchor: {items}.",
+            items=listed(field_test, 30),
+        )
     if kept_out := test.plan.not_in_anchor:
         yield _("The anchor never held {items}.", items=listed(kept_out, 30))
     if (purify := comparison.settings.purify) == "none":

@@ -1,25 +1,34 @@
 """The minutes: the record that is filed."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
-import plotly.graph_objects as go
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 from difcore.notes import Note
-from difcore.stats.analysis import Comparison
+from pages.figures.base import Figure
 from pages.figures.overview import overview
-from pages.language import _
+from pages.language import N_, Words, _
 from pages.reports import decisions, history, methods, repeat
 from pages.reports.document import render
 from pages.reports.html import table, versions
 from pages.review.agenda import Entry, agenda
-from pages.review.cases import Case, cases, remainder
+from pages.review.analyses import known_trust
+from pages.review.cases import Case, by_test, cases, remainder
 from pages.review.decisions import Decision, in_force, standing
 from pages.review.meeting import expectations_met
-from pages.review.model import Review
+from pages.review.model import Review, Test
 from pages.review.ratings import by_reviewer, rated
-from pages.text import ratings, removal, tables
+from pages.text import classification, past, ratings, removal, tables
 from pages.text.simulation import trust_sentence
+
+APPENDICES = Words(
+    {
+        "decisions": N_("Decisions in detail"),
+        "comparisons": N_("Each comparison"),
+        "agreement": N_("Agreement between the methods"),
+        "methods": N_("Methods and data"),
+    }
+)
 
 
 @dataclass(frozen=True)
@@ -42,7 +51,11 @@ class Minute:
         """Why the item is still open; "" if it is settled."""
         if self.decision:
             return _("Deferred") if self.decision.outcome == "defer" else ""
-        return decisions.undecided(self.entry)
+        return "" if self.entry.set_aside else decisions.undecided(self.entry)
+
+    @property
+    def name(self) -> str:
+        return self.entry.name + ("*" if self.later else "")
 
 
 @dataclass(frozen=True)
@@ -74,12 +87,12 @@ def amendments(review: Review) -> list[Amendment]:
     return sorted(found, key=lambda amendment: amendment.decision.time)
 
 
-def minutes(current: Review, *, item_text: bool = True) -> str:
+def minutes(current: Review, *, item_text: bool = True, appendices: Collection[str] = APPENDICES) -> str:
     review = current.filed or current
     every, record = cases(review), minutes_of(current)
     outdated = [entry for entry in agenda(current) if entry.outdated]
     on_agenda = {minute.entry.key for minute in record}
-    several_methods = len(review.settings.methods) > 1
+    several_methods = len(review.settings.methods) > 1 and "agreement" in appendices
     shares = tables.agreement_shares(every) if several_methods else {}
     return render(
         "minutes.html",
@@ -107,8 +120,13 @@ def minutes(current: Review, *, item_text: bool = True) -> str:
         if several_methods
         else None,
         overview=_overview,
-        trust_sentence=trust_sentence,
-        modelled=_modelled(every, cases(current)),
+        trust=partial(_trust, current),
+        appendices=appendices,
+        titles=APPENDICES,
+        by_test=by_test(review),
+        alike=partial(_alike, review),
+        past=past,
+        classification=classification,
         versions=versions,
         decisions=decisions,
         methods=methods,
@@ -116,14 +134,29 @@ def minutes(current: Review, *, item_text: bool = True) -> str:
     )
 
 
-def _modelled(filed: Sequence[Case], current: Sequence[Case]) -> dict[object, Comparison]:
-    """Each filed comparison or, where it was filed without its model, the same one as analyzed today."""
-    today = {(case.key, case.test.source.fingerprint, case.comparison.settings): case for case in current}
-    found: dict[object, Comparison] = {}
-    for case in filed:
-        same = today.get((case.key, case.test.source.fingerprint, case.comparison.settings), case)
-        found[case.key] = case.comparison if case.comparison.model else same.comparison
-    return found
+def _alike(review: Review, record: Sequence[Minute]) -> list[tuple[Test, list[list[Minute]]]]:
+    """By test, and within that the items of which the same is to be said, to share a row."""
+    found: dict[str, dict[str, list[Minute]]] = {test.id: {} for test in review.tests}
+    for minute in record:
+        entry, decision = minute.entry, minute.decision
+        said = decision and (
+            decision.outcome,
+            decision.grounds,
+            decision.entered_by,
+            decision.time.date(),
+            decision.sitting,
+            entry.outdated,
+            ratings.tally(entry),
+        )
+        found[entry.test.id].setdefault(repr((minute.why_open, said)), []).append(minute)
+    return [(review.test(test), list(rows.values())) for test, rows in found.items() if rows]
+
+
+def _trust(current: Review, case: Case) -> str:
+    """Never simulates. A check that was run after finalizing counts, if it is of the same results."""
+    later = current.test(case.test.id).checks if case.test.id in by_test(current) else {}
+    trust = known_trust(replace(case.test, checks={**later, **case.test.checks}), case.comparison)
+    return trust_sentence(trust) if trust else ""
 
 
 def _has_totals(case: Case) -> bool:
@@ -141,5 +174,5 @@ def _removals(case: Case) -> str:
     return removal.declined(found) if isinstance(found, Note) else table(found)
 
 
-def _overview(case: Case) -> go.Figure:
-    return overview(case, height=270, width=750).update_layout(font_size=11)
+def _overview(case: Case) -> Figure:
+    return overview(case, height=270, width=750, font=11, rounded=True)

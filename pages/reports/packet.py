@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import plotly.graph_objects as go
-
 from pages.figures import curves
+from pages.figures.base import Figure
 from pages.language import _, ngettext
 from pages.reports.blinding import blinded, to_discuss
 from pages.reports.document import render
@@ -17,6 +16,7 @@ from pages.review.cases import Case, cases
 from pages.review.decisions import RATINGS
 from pages.review.model import Review, Sitting
 from pages.review.rating_files import SIDES, public_id
+from pages.text import past
 from pages.text.plain import file_name
 from pages.text.wording import OUTCOME_WORDS, cause_words
 
@@ -48,7 +48,7 @@ class Page:
         return about.area if about else ""
 
     @property
-    def curves(self) -> list[tuple[Case, go.Figure]]:
+    def curves(self) -> list[tuple[Case, Figure]]:
         item = self.entry.item
         drawn = [case for case in self.cases if case.comparison.rows[item]["verdict"] != "not analyzed"]
         height = 210 if len(drawn) > 2 else 280
@@ -68,7 +68,9 @@ def packet(review: Review, sitting: Sitting | None = None, *, item_text: bool = 
         )
     every = heard_in(review, cases(review), sitting) if sitting else cases(review)
     how = curves.how_to_read(sketched=True)
-    return _render("packet.html", review, pages, blind=False, item_text=item_text, cases=every, how=how)
+    return _render(
+        "packet.html", review, pages, blind=False, item_text=item_text, cases=every, how=how, past=past
+    )
 
 
 def blind_packet(review: Review, sitting: Sitting | None = None, *, item_text: bool = True) -> str:
@@ -109,10 +111,11 @@ def _render(template: str, review: Review, pages: Sequence[Page], *, blind: bool
 
 
 def _words(items: int) -> dict[str, str]:
-    """What packet.js says. It fills in {count} and {file}."""
+    """What packet.js says. It fills in {count}, {file} and {time}."""
     return {
         "progress": ngettext("{count} of {n} rated", "{count} of {n} rated", items, count="{count}"),
         "rated": _("✓ rated"),
+        "begun": _("begun"),
         "next": _("Next"),
         "save": _("Save my ratings"),
         "unsaved": _("Your latest changes are not in a saved file yet."),
@@ -122,6 +125,9 @@ def _words(items: int) -> dict[str, str]:
         "loaded": _("Your ratings are loaded."),
         "damaged": _("That file is damaged, or no file of ratings. Nothing was changed."),
         "other": _("That file is from another packet. Nothing was changed."),
-        "replace": _("The file's ratings will replace those typed here. Go on?"),
-        "erase": _("Erase your name and ratings from this browser? Files that you saved stay as they are."),
+        "replace": _("That file was saved at {time}. Its ratings will replace those typed here. Go on?"),
+        "erase": _(
+            "Erase every name and rating that this browser keeps, from any packet? Saved files stay as they "
+            "are."
+        ),
     }

@@ -48,6 +48,8 @@ def data_rows(test: Test, *, item_text: bool) -> Iterator[tuple[str, str]]:
                 )
     if test.plan.not_in_anchor:
         yield _("Kept out of the anchor"), _plain(test.plan.not_in_anchor)
+    if test.plan.field_test:
+        yield _("Field-test items"), _plain(test.plan.field_test)
     if test.plan.bundles:
         yield _("Bundles"), _plain(test.plan.bundles)
 

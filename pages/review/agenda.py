@@ -2,19 +2,20 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import sha256
-from typing import Any
+from typing import Any, cast
 
 from difcore.methods import METHODS
 from difcore.stats.agreement import Share
 from difcore.stats.bundles import Bundle
-from difcore.stats.results import Row, worst_first
-from pages.language import _
-from pages.review.cases import Case, cases
-from pages.review.decisions import OUTCOMES, Decision, Expectation, Figures, Grounds, Rating, standing
+from difcore.stats.classification import highest_class
+from difcore.stats.results import worst_first
+from pages.language import _, spoken
+from pages.review.cases import Case, by_test, cases
+from pages.review.decisions import OUTCOMES, Decision, Expectation, Figures, Grounds, Past, Rating, standing
 from pages.review.model import BUNDLE, ItemKey, Review, Sitting, Test
 
 WORDS = ("verdict", "favors", *(f"{name}_class" for name in METHODS))
@@ -26,15 +27,16 @@ NUMBERS = (
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """An item or a bundle before the committee. `among` are the review's cases, and `heard` those that feed
-    the agenda on which it stands."""
+    """An item or a bundle before the committee. `among` are its test's cases, and `heard` those that feed
+    the agenda on which it stands. One that is `set_aside` for its past is also `skipped`."""
 
     test: Test
     item: str
     among: Sequence[Case]
-    heard: Sequence[Case]
+    heard: Collection[Case]
     skipped: bool = False
     sitting: str = ""
+    set_aside: bool = False
 
     @property
     def key(self) -> ItemKey:
@@ -58,7 +60,7 @@ class Entry:
     @cached_property
     def cases(self) -> tuple[Case, ...]:
         """All that hold it: those heard first, and worst first. There are none once it has left the data."""
-        own = [case for case in self.among if case.test.id == self.test.id]
+        own = self.among
         if self.is_bundle:
             ranks: dict[Case, Any] = {
                 case: (math.isnan(bundle.p), bundle.p) for case in own if (bundle := self.bundle(case))
@@ -67,7 +69,7 @@ class Entry:
             ranks = {case: worst_first(row) for case in own if (row := case.comparison.rows.get(self.item))}
         return tuple(sorted(ranks, key=lambda case: (case not in self.heard, ranks[case])))
 
-    @property
+    @cached_property
     def flagged_in(self) -> tuple[Case, ...]:
         rows = ((case, case.comparison.rows.get(self.item)) for case in self.cases)
         return tuple(case for case, row in rows if row and row["verdict"] == "flagged")
@@ -100,6 +102,28 @@ class Entry:
     def expectation(self) -> Expectation | None:
         expected = self.test.expectations.get(self.item)
         return None if expected is None or expected.withdrawn else expected
+
+    @property
+    def past(self) -> tuple[Past, ...]:
+        """The latest first."""
+        return self.test.past.get(self.item, ())
+
+    @property
+    def kept_and_no_worse(self) -> bool:
+        """Was it last kept, and is each of today's flags one that it had then, the same way and no larger?"""
+        last = next((each for each in self.past if each.outcome), None)
+        if last is None or last.outcome != "keep" or not self.flagged_in:
+            return False
+        then = {
+            (frozenset(own.names), own.favors): max(own.letters.values())
+            for own in last.results
+            if own.verdict == "flagged"
+        }
+        rows = ((case, case.comparison.rows[self.item]) for case in self.flagged_in)
+        return all(
+            max(highest_class(row), "A") <= then.get((frozenset(case.names), case.name_of(row["favors"])), "")
+            for case, row in rows
+        )
 
     @property
     def ratings(self) -> tuple[Rating, ...]:
@@ -140,10 +164,6 @@ def name_of(item: str) -> str:
     return _("Bundle {name}", name=item.removeprefix(BUNDLE)) if item.startswith(BUNDLE) else item
 
 
-def highest_class(row: Row) -> str:
-    return str(max(row[f"{method}_class"] for method in METHODS))
-
-
 def _figures(case: Case, item: str) -> Figures:
     row = case.comparison.rows[item]
     numbers = {name: float(row[name]) for name in NUMBERS if not math.isnan(row[name])}
@@ -161,7 +181,8 @@ def _bundle_figures(case: Case, bundle: Bundle) -> Figures:
 def heard_in(review: Review, among: Sequence[Case], sitting: Sitting | None) -> list[Case]:
     """The comparisons that feed an agenda. One that a sitting names is never left off."""
     named = {key for each in review.agenda.sittings for key in each.comparisons}
-    heard = [case for case in among if case.key in named or case.key not in review.agenda.ignored]
+    ignored = {*review.agenda.ignored} - named
+    heard = [case for case in among if case.key not in ignored]
     if sitting and sitting.tests:
         heard = [case for case in heard if case.test.id in sitting.tests]
     return (
@@ -171,12 +192,22 @@ def heard_in(review: Review, among: Sequence[Case], sitting: Sitting | None) -> 
     )
 
 
-def entry_for(review: Review, key: ItemKey, among: Sequence[Case] | None = None) -> Entry:
-    """One item's entry. `among` are the review's cases, if they are at hand."""
-    among = among or cases(review)
-    return Entry(
-        review.test(key[0]), key[1], among, heard_in(review, among, None), key in review.agenda.skipped
-    )
+def entries_for(review: Review, keys: Iterable[ItemKey], sitting: Sitting | None = None) -> list[Entry]:
+    among, heard = by_test(review), frozenset(heard_in(review, cases(review), sitting))
+    plan, name = review.agenda, sitting.name if sitting else ""
+    skipped, wanted = {*plan.skipped}, {*plan.added, *(key for own in plan.sittings for key in own.added)}
+
+    def entry(key: ItemKey) -> Entry:
+        found = Entry(review.test(key[0]), key[1], among[key[0]], heard, key in skipped, name)
+        open_to_it = plan.set_aside and not (found.skipped or key in wanted or found.decision)
+        aside = open_to_it and found.kept_and_no_worse
+        return replace(found, skipped=True, set_aside=True) if aside else found
+
+    return list(map(entry, keys))
+
+
+def entry_for(review: Review, key: ItemKey) -> Entry:
+    return entries_for(review, [key])[0]
 
 
 def agenda(review: Review, sitting: Sitting | None = None) -> tuple[Entry, ...]:
@@ -184,8 +215,17 @@ def agenda(review: Review, sitting: Sitting | None = None) -> tuple[Entry, ...]:
 
     The worst come first, unless that would tell a committee that is to say first what it expects.
     """
-    among, plan, name = cases(review), review.agenda, sitting.name if sitting else ""
-    heard = heard_in(review, among, sitting)
+    if (key := ("agenda", sitting, spoken())) not in review.memo:
+        review.memo[key] = tuple(entries_for(review, _keys(review, sitting), sitting))
+    return cast("tuple[Entry, ...]", review.memo[key])
+
+
+def _keys(review: Review, sitting: Sitting | None) -> list[ItemKey]:
+    plan, name, heard = (
+        review.agenda,
+        sitting.name if sitting else "",
+        heard_in(review, cases(review), sitting),
+    )
     flags = [
         (worst_first(case.comparison.rows[item]), (case.test.id, item))
         for case in heard
@@ -204,9 +244,8 @@ def agenda(review: Review, sitting: Sitting | None = None) -> tuple[Entry, ...]:
     keys += [(test.id, item) for test in review.tests for item in test.expectations if not sitting]
     if review.blind:
         keys.sort(key=lambda key: known.get(key, len(known)))
-    place, skipped = {key: number for number, key in enumerate(plan.order)}, set(plan.skipped)
-    ordered = sorted(dict.fromkeys(keys), key=lambda key: place.get(key, len(place)))
-    return tuple(Entry(review.test(key[0]), key[1], among, heard, key in skipped, name) for key in ordered)
+    place = {key: number for number, key in enumerate(plan.order)}
+    return sorted(dict.fromkeys(keys), key=lambda key: place.get(key, len(place)))
 
 
 def addable(review: Review) -> list[ItemKey]:

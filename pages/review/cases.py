@@ -1,29 +1,19 @@
-"""A review's results: each comparison of each test, analysed once and then remembered."""
+"""A review's results: each comparison of each test, as people see it."""
 
-import threading
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import TypeVar
-from weakref import WeakKeyDictionary
+from functools import cached_property
+from typing import cast
 
 from difcore.notes import Note
-from difcore.responses import Responses
-from difcore.settings import Settings
 from difcore.stats.analysis import Comparison
-from difcore.stats.findings import Findings, findings_of
+from difcore.stats.findings import Findings
 from difcore.stats.plan import Pair
-from difcore.stats.removal import Remainder, TotalScores, why_no_total
-from pages.language import _
+from difcore.stats.removal import Remainder, why_no_total
+from pages.language import _, spoken
+from pages.review.analyses import counted, results_of, total_scores
 from pages.review.errors import ReviewError
 from pages.review.model import Review, Test
-
-T = TypeVar("T")
-REMEMBERED = 3  # analyses per data set, so that going back to the last settings is instant
-
-_analyses: WeakKeyDictionary[Responses, dict[Hashable, tuple[Findings, ...]]] = WeakKeyDictionary()
-_summed: WeakKeyDictionary[Responses, dict[Hashable, TotalScores]] = WeakKeyDictionary()
-_lock = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,13 +21,20 @@ class Case:
     """One comparison of one test, as people see it.
 
     `names` are the reference and the focal group's, and `slots` their places among the review's groups.
+    `name` tells it from the test's other comparisons, and `title` from the review's.
     """
 
     test: Test
     findings: Findings
     names: tuple[str, str]
     slots: tuple[int, int]
+    name: str
     title: str
+
+    @property
+    def counted(self) -> Findings:
+        """The findings with all that curves need."""
+        return counted(self.test, self.findings)
 
     @property
     def comparison(self) -> Comparison:
@@ -47,7 +44,7 @@ class Case:
     def pair(self) -> Pair:
         return self.comparison.pair
 
-    @property
+    @cached_property
     def key(self) -> tuple[str, Pair]:
         return self.test.id, self.pair
 
@@ -71,20 +68,32 @@ class VerdictChange:
 
 
 def cases(review: Review) -> tuple[Case, ...]:
-    slots: dict[tuple[str, str], int] = {}
-    found: list[Case] = []
-    for test in review.tests:
-        for findings in _findings(test, review.settings):
-            pair = findings.comparison.pair
-            first, second = (
-                slots.setdefault((pair.group, label), len(slots)) for label in (pair.reference, pair.focal)
-            )
-            names = test.group_name(pair.group, pair.reference), test.group_name(pair.group, pair.focal)
-            title = review.qualified(test, _("{first} and {last}", first=names[0], last=names[1]))
-            if any(case.title == title for case in found):
-                title += f" ({pair.group}, {pair.focal})"
-            found.append(Case(test, findings, names, (first, second), title))
-    return tuple(found)
+    return tuple(case for own in by_test(review).values() for case in own)
+
+
+def by_test(review: Review) -> dict[str, tuple[Case, ...]]:
+    """Each test's cases, by its id."""
+    if (key := ("cases", spoken())) not in review.memo:
+        slots: dict[tuple[str, str], int] = {}
+        review.memo[key] = {test.id: _cases_of(review, test, slots) for test in review.tests}
+    return cast("dict[str, tuple[Case, ...]]", review.memo[key])
+
+
+def _cases_of(review: Review, test: Test, slots: dict[tuple[str, str], int]) -> tuple[Case, ...]:
+    found: dict[str, Case] = {}
+    for findings in results_of(test, review.settings):
+        pair = findings.comparison.pair
+        first, second = (
+            slots.setdefault((pair.group, label), len(slots)) for label in (pair.reference, pair.focal)
+        )
+        reference, focal = test.sides(pair).values()
+        name = _("{first} and {last}", first=reference, last=focal)
+        if name in found:
+            name += f" ({pair.group}, {pair.focal})"
+        found[name] = Case(
+            test, findings, (reference, focal), (first, second), name, review.qualified(test, name)
+        )
+    return tuple(found.values())
 
 
 def case_of(review: Review, key: tuple[str, Pair]) -> Case:
@@ -96,8 +105,12 @@ def case_of(review: Review, key: tuple[str, Pair]) -> Case:
 
 def verdict_changes(before: Review, after: Review) -> tuple[VerdictChange, ...] | None:
     """The verdicts that differ in the comparisons that both hold; None if none was analysed anew."""
-    then, now = cases(before), cases(after)
-    earlier = {case.key: own.comparison for case in now if (own := _forerunner(case, then, now))}
+    then, today, now = by_test(before), by_test(after), cases(after)
+    earlier = {
+        case.key: own.comparison
+        for case in now
+        if (own := _forerunner(case, then.get(case.test.id, ()), today[case.test.id]))
+    }
     redone = [case for case in now if earlier.get(case.key, case.comparison) is not case.comparison]
     changes = []
     for case in redone:
@@ -113,9 +126,8 @@ def verdict_changes(before: Review, after: Review) -> tuple[VerdictChange, ...] 
     return tuple(changes) if redone else None
 
 
-def _forerunner(case: Case, then: Sequence[Case], now: Sequence[Case]) -> Case | None:
+def _forerunner(case: Case, old: Sequence[Case], new: Sequence[Case]) -> Case | None:
     """The same comparison before a change. New data may give its groups other codes."""
-    old, new = ([each for each in own if each.test.id == case.test.id] for own in (then, now))
     same = [each for each in old if each.key == case.key]
     if not old or old[0].test.responses is case.test.responses:
         return next(iter(same), None)
@@ -131,27 +143,3 @@ def remainder(case: Case, without: Collection[str]) -> Remainder | Note:
         return total_scores(case.test.responses, case.comparison).without(without, case.test.plan.cut_score)
     wanted = tuple(sorted(without))
     return next((each for each in case.findings.remainders if each.without == wanted), Note("not_in_copy"))
-
-
-def total_scores(responses: Responses, comparison: Comparison) -> TotalScores:
-    """The last few are kept: each may hold a copy of the scores."""
-    with _lock:
-        known = _summed.setdefault(responses, {})
-        return _remembered(known, comparison, lambda: TotalScores(responses, comparison))
-
-
-def _findings(test: Test, settings: Settings) -> tuple[Findings, ...]:
-    if test.responses is None:
-        return test.stored
-    plan = test.plan
-    key = settings, plan.pairs, plan.not_in_anchor, tuple(plan.bundles.items())
-    with _lock:
-        known = _analyses.setdefault(test.responses, {})
-        return _remembered(known, key, partial(findings_of, test.responses, plan, settings))
-
-
-def _remembered(known: dict[Hashable, T], key: Hashable, make: Callable[[], T]) -> T:
-    known[key] = known.pop(key) if key in known else make()
-    if len(known) > REMEMBERED:
-        del known[next(iter(known))]
-    return known[key]

@@ -4,16 +4,34 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from difcore.notes import Note
 from difcore.stats.curves import THIN
+from difcore.stats.exposure import near_twins, rests_on_a_few
 from difcore.stats.findings import Findings
 from difcore.stats.removal import Remainder
-from pages.review.cases import Case, cases, remainder, total_scores
+from pages.review.analyses import total_scores
+from pages.review.cases import Case, by_test, remainder
+from pages.review.errors import ReviewError
 from pages.review.model import Dataset, Review
 
 
+def why_no_copy(review: Review) -> Note | None:
+    """A copy holds exact statistics. Where those would give someone's answers away, there is none."""
+    for test in review.tests:
+        own = {case.pair: case for case in by_test(review)[test.id]}
+        for case in own.values():
+            if rests_on_a_few(case.comparison):
+                return Note("copy_of_a_few", comparison=case.title)
+        for one, other, apart in near_twins(test.responses, list(own)) if test.responses else ():
+            return Note("copy_of_twins", one=own[one].title, other=own[other].name, apart=apart)
+    return None
+
+
 def reviewers_copy(review: Review) -> Review:
+    if why := why_no_copy(review):
+        raise ReviewError(why.kind, **why.facts)
     copy = _with_findings(
-        review, lambda case: replace(case.findings.to_hand_out(), remainders=_all_removals(case))
+        review, lambda case: replace(case.counted.to_hand_out(), remainders=_all_removals(case))
     )
     return replace(copy, filed=review.filed and as_filed(review.filed))
 
@@ -21,18 +39,18 @@ def reviewers_copy(review: Review) -> Review:
 def as_filed(review: Review) -> Review:
     """All that the minutes are made from."""
     return _with_findings(
-        review, lambda case: replace(case.findings.results_only(), remainders=tuple(_removals_made(case)))
+        review, lambda case: replace(case.findings.to_file(), remainders=tuple(_removals_made(case)))
     )
 
 
 def _with_findings(review: Review, kept: Callable[[Case], Findings]) -> Review:
-    every = cases(review)
     tests = (
         replace(
             test,
             source=_without_ids(test.source),
             responses=None,
-            stored=tuple(kept(case) for case in every if case.test is test),
+            stored=tuple(map(kept, by_test(review)[test.id])),
+            basis="",
         )
         for test in review.tests
     )

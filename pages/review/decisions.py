@@ -1,5 +1,7 @@
 """What a committee and its reviewers record about an item. Times are local, with their offset from UTC."""
 
+import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -101,8 +103,31 @@ class Rating:
 
     @property
     def author(self) -> str:
-        """Is the same however the name was typed."""
-        return fold(self.reviewer)
+        """Is the same whatever the name's case and accents."""
+        return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", fold(self.reviewer)))
+
+
+@dataclass(frozen=True)
+class PastResult:
+    """One comparison's result in an earlier review, with its groups by their readable names."""
+
+    names: tuple[str, str]
+    verdict: str
+    favors: str
+    letters: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Past:
+    """An item as an earlier review left it. `results` are those that flagged it, or else the worst one."""
+
+    review: str
+    test_id: str
+    item: str
+    results: tuple[PastResult, ...]
+    outcome: str = ""
+    reason: str = ""
+    time: datetime | None = None
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ from pages.review.model import Review
 
 CHUNK = 1 << 24  # SQLite limits the size of one value
 ZSTD = pa.Codec("zstd", compression_level=1)
+DERIVED = ("stored", "basis", "checks")  # these follow from the other parts, and can't conflict
 CHANGED = {
     "decisions": N_("decision"),
     "drafts": N_("reason"),
@@ -102,6 +103,17 @@ def to_bytes(review: Review, changed: datetime | None = None) -> bytes:
         return connection.serialize()
 
 
+def from_bytes(data: bytes) -> Review:
+    """A review that is only to be read, and so need not be on disk."""
+    with reading(Path()), closing(sqlite3.connect(":memory:")) as connection:
+        connection.execute("PRAGMA trusted_schema = OFF")
+        connection.deserialize(data or b"empty")
+        (database := Database(connection)).check()
+        return parts.join(
+            {key: _decode(database, key, stamp) for key, stamp in database.contents()[0].items()}
+        )
+
+
 def _decode(database: Database, key: Key, stamp: str) -> Any:
     text, chunks = database.read(stamp)
     data = json.loads(text)
@@ -132,4 +144,5 @@ def _write(database: Database, values: Mapping[Key, Any], changed: datetime) -> 
 
 def _check_conflicts(changed: Iterable[Key], changed_elsewhere: set[Key]) -> None:
     for _, field, item in filter(changed_elsewhere.__contains__, changed):
-        raise FileError("conflict", part=CHANGED.get(field, field.replace("_", " ")), item=item)
+        if field not in DERIVED:
+            raise FileError("conflict", part=CHANGED.get(field, field.replace("_", " ")), item=item)

@@ -11,8 +11,9 @@ from pages.review.parts import BY_ITEM
 _AS_THEN = {"ability_check": False, "strict_minimums": False, "pool_scores": False}  # so no verdict changes
 _ADDED: dict[str, dict[str, Any]] = {
     "settings": _AS_THEN,
-    "plan": {"cut_score": None},
-    "agenda": {"sittings": []},
+    "plan": {"cut_score": None, "field_test": []},
+    "content": {"id": ""},
+    "agenda": {"sittings": [], "set_aside": False},
     "events": {"before": "", "after": ""},
     "decisions": {"sitting": ""},
     "expectations": {"undo": None},
@@ -31,6 +32,9 @@ def from_format_1(field: str, data: Any) -> Any:
         data["left_out"] = [(_phrase(reason), rows) for reason, rows in data["left_out"].items()]
     if field == "source":
         recipe = data["recipe"] = data["recipe"] or None
+        data["files"] = (
+            re.split(", | and ", data["name"]) if recipe and recipe["file_labels"] else [data["name"]]
+        )
         if recipe:
             recipe |= {"group": recipe.pop("groups"), **meanings(recipe.pop("missing"))}
     if field == "stored":
@@ -49,7 +53,7 @@ def from_format_1(field: str, data: Any) -> Any:
             for name, value in test.items():
                 for part in value.values() if name in BY_ITEM else [value]:
                     from_format_1(name, part)
-            test["ratings"] = {}
+            test |= {"ratings": {}, "past": {}, "checks": {}, "basis": ""}
     return data
 
 
@@ -59,6 +63,7 @@ def _comparison(data: dict[str, Any]) -> None:
     data["item_notes"] = {item: [_phrase(text)] for item, text in notes if text}
     data["run"]["remark"] = _sentence(remark, ()) if (remark := data["run"]["remark"]) else None
     data["settings"] |= _AS_THEN
+    data["field_test"] = []
     data["model"] = data["kept_layout"] = None
     table |= dict.fromkeys(("model_gap", "model_se", "model_p"), [math.nan] * len(table["item"]))
     # Every item had a row for each category of the widest.

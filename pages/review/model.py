@@ -2,7 +2,7 @@
 
 import re
 import uuid
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -11,6 +11,7 @@ from difcore.notes import Note
 from difcore.reading.recipe import Recipe
 from difcore.responses import Grouping, Responses
 from difcore.settings import Settings
+from difcore.simulation.trust import Trust
 from difcore.stats.findings import Findings
 from difcore.stats.plan import Pair, Plan
 from pages.language import _
@@ -22,6 +23,7 @@ from pages.review.decisions import (
     Expectation,
     Figures,
     Grounds,
+    Past,
     Rating,
     now,
     standing,
@@ -51,6 +53,7 @@ class Dataset:
     weighted: bool
     outside_score: tuple[str, float] | None
     recipe: Recipe | None
+    files: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, responses: Responses, name: str, recipe: Recipe | None) -> Self:
@@ -62,9 +65,11 @@ class Dataset:
 
 @dataclass(frozen=True)
 class Test:
-    """One test and its record. In a reviewer's copy `responses` is None, and `stored` holds the findings.
+    """One test and its record. In a reviewer's copy `responses` is None.
 
-    `group_names[column][label]` are the groups' readable names. The last five mappings are by item.
+    `stored` are the results, which hold while `basis` stands for the data and the rules: see `analyses`.
+    `checks` are the trust check's results, likewise. `group_names[column][label]` are the groups' readable
+    names. The last six mappings are by item.
     """
 
     __test__ = False  # for pytest, which collects by name
@@ -75,18 +80,24 @@ class Test:
     plan: Plan
     responses: Responses | None
     stored: tuple[Findings, ...] = ()
+    basis: str = ""
+    checks: Mapping[str, Trust] = field(default_factory=dict)
     group_names: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     content: Mapping[str, ItemContent] = field(default_factory=dict)
     decisions: Mapping[str, tuple[Decision, ...]] = field(default_factory=dict)
     drafts: Mapping[str, Grounds] = field(default_factory=dict)
     expectations: Mapping[str, Expectation] = field(default_factory=dict)
     ratings: Mapping[str, tuple[Rating, ...]] = field(default_factory=dict)
+    past: Mapping[str, tuple[Past, ...]] = field(default_factory=dict)
 
     @classmethod
     def of(
         cls, name: str, responses: Responses, plan: Plan, source: str, recipe: Recipe | None = None
     ) -> Self:
         return cls(uuid.uuid4().hex, name, Dataset.of(responses, source, recipe), plan, responses)
+
+    def read_from(self, files: Iterable[str]) -> Self:
+        return replace(self, source=replace(self.source, files=tuple(files)))
 
     def members(self, item: str) -> tuple[str, ...]:
         """The item itself, or the items of the bundle that stands in its place."""
@@ -182,13 +193,17 @@ class Sitting:
 
 @dataclass(frozen=True)
 class Agenda:
-    """The chair's changes to the agenda that the flags suggest. `ignored` are comparisons left off it."""
+    """The chair's changes to the agenda that the flags suggest. `ignored` are comparisons left off it.
+
+    `set_aside` skips the items that were kept before and are no worse now, unless they are `added`.
+    """
 
     ignored: tuple[tuple[str, Pair], ...] = ()
     order: tuple[ItemKey, ...] = ()
     added: tuple[ItemKey, ...] = ()
     skipped: tuple[ItemKey, ...] = ()
     sittings: tuple[Sitting, ...] = ()
+    set_aside: bool = False
 
 
 @dataclass(frozen=True)
@@ -227,10 +242,18 @@ class Review:
         return next((event for event in self.events if event.kind == "finalized"), None)
 
     def test(self, test_id: str) -> Test:
-        for test in self.tests:
-            if test.id == test_id:
-                return test
-        raise ReviewError("test_gone")
+        if test_id not in self._by_id:
+            raise ReviewError("test_gone")
+        return self._by_id[test_id]
+
+    @cached_property
+    def _by_id(self) -> dict[str, Test]:
+        return {test.id: test for test in self.tests}
+
+    @cached_property
+    def memo(self) -> dict[Hashable, Any]:
+        """Room for what is worked out from this very value."""
+        return {}
 
     def qualified(self, test: Test, name: str) -> str:
         """An item's or a comparison's name, after its test's where there are several."""
@@ -249,7 +272,7 @@ class Review:
         """Changes a test's plan. The anchor is locked like a setting."""
         self._require_responses()
         test = self.test(test_id)
-        if ({*test.plan.not_in_anchor} ^ {*plan.not_in_anchor}) & {*test.source.items}:
+        if ({*test.plan.kept_out} ^ {*plan.kept_out}) & {*test.source.items}:
             self._require_unlocked()
         for name, items in test.plan.bundles.items():
             left = {*items} & {*test.source.items}
@@ -280,7 +303,7 @@ class Review:
         return replace(self, tests=tuple(test for test in self.tests if test.id != test_id))
 
     def replace_data(self, test_id: str, new: Test) -> Self:
-        """Takes the data and comparisons of `new`, and keeps the names, content, bundles and decisions."""
+        """Takes the data and comparisons of `new`, and keeps the names, content, statuses and decisions."""
         self._require_responses()
         renamed = self
         for column, name in (
@@ -294,6 +317,7 @@ class Review:
         plan = replace(
             new.plan,
             bundles={name: kept for name, kept in bundles.items() if kept} | {**new.plan.bundles},
+            field_test=tuple(filter(items.__contains__, old.plan.field_test)),
             cut_score=old.plan.cut_score if items == {*old.source.items} else None,
         )
         names = {**old.group_names, **new.group_names}

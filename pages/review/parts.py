@@ -17,7 +17,8 @@ from pages.review import records
 from pages.review.database import Key
 from pages.review.model import Review, Test
 
-BY_ITEM = ("content", "decisions", "drafts", "expectations", "ratings")
+BY_ITEM = ("content", "decisions", "drafts", "expectations", "ratings", "checks")
+UNLESS_EMPTY = ("basis", "past")  # format 1 has no such parts
 TEST_IDS: Key = ("", "tests", "")
 NUMBER_KINDS = "biuf"
 
@@ -50,7 +51,8 @@ def split(review: Review) -> dict[Key, Any]:
     for test in review.tests:
         for field, slot in OF_TEST.items():
             by_item = getattr(test, slot.name) if field in BY_ITEM else {"": getattr(test, slot.name)}
-            parts |= {(test.id, field, item): value for item, value in by_item.items()}
+            if field not in UNLESS_EMPTY or by_item[""]:
+                parts |= {(test.id, field, item): value for item, value in by_item.items()}
     return parts
 
 

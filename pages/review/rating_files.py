@@ -20,7 +20,7 @@ from pages.review.errors import ReviewError
 from pages.review.model import Review, Test
 
 FORMAT = 1
-LARGEST_MB, LONGEST_NAME, LONGEST_TEXT = 5, 80, 2000
+LARGEST_MB, LONGEST_NAME, LONGEST_TEXT = 5, 80, 20_000
 SIDES = ("reference", "focal", "neither")
 
 Text = Annotated[str, msgspec.Meta(max_length=LONGEST_TEXT)]
@@ -94,35 +94,46 @@ def _with_file(review: Review, name: str, file: _File) -> tuple[Review, Note]:
     given = {key: _rating(file, entry, items[key][0]) for key, entry in file.items.items() if key in items}
     if all(rating.is_blank for rating in given.values()):
         raise ReviewError("ratings_blank", file=name)
-    ratings = {test.id: dict(test.ratings) for test in review.tests}
-    earlier: dict[str, Rating] = {}
-    for key, rating in given.items():
-        test, item = items[key]
-        others = {(each.author, each.blind): each for each in test.ratings.get(item, ())}
-        if old := others.get((rating.author, rating.blind)):
-            earlier[key] = old
-        if old is None or old.saved < rating.saved:
-            ratings[test.id][item] = tuple((others | {(rating.author, rating.blind): rating}).values())
-    taken = [rating for key, rating in given.items() if key not in earlier or earlier[key].saved < file.saved]
+    earlier = {key: old for key, rating in given.items() if (old := _earlier(*items[key], rating))}
+    taken = {
+        key: rating for key, rating in given.items() if key not in earlier or earlier[key].saved < file.saved
+    }
     if not taken:
         known = any(old.saved == file.saved for old in earlier.values())
         raise ReviewError("ratings_known" if known else "ratings_older", file=name, reviewer=file.reviewer)
-    lost = sum(
-        len(entry.expected) > len(given[key].expected) if key in given else entry != _Entry()
-        for key, entry in file.items.items()
-    )
+    ratings = {test.id: dict(test.ratings) for test in review.tests}
+    for key, rating in taken.items():
+        test, item = items[key]
+        others = (each for each in test.ratings.get(item, ()) if each is not earlier.get(key))
+        ratings[test.id][item] = (*others, rating)
+    replaced = [key for key in taken if key in earlier and not earlier[key].is_blank]
     note = Note(
         "ratings_loaded",
         file=name,
         reviewer=file.reviewer,
         blind=file.blind,
-        count=sum(not rating.is_blank for rating in taken),
-        replaced=any(old.saved < file.saved for old in earlier.values()),
-        lost=lost,
+        count=sum(not rating.is_blank for rating in taken.values()),
+        replaced=bool(replaced),
+        erased=sum(taken[key].is_blank for key in replaced),
+        lost=sum(_is_lost(entry, given.get(key)) for key, entry in file.items.items()),
     )
     return replace(
         review, tests=tuple(replace(test, ratings=ratings[test.id]) for test in review.tests)
     ), note
+
+
+def _earlier(test: Test, item: str, new: Rating) -> Rating | None:
+    same = (
+        each for each in test.ratings.get(item, ()) if (each.author, each.blind) == (new.author, new.blind)
+    )
+    return next(same, None)
+
+
+def _is_lost(entry: _Entry, rating: Rating | None) -> bool:
+    """Is it about an item or a comparison that the review no longer has?"""
+    if rating is None:
+        return entry != _Entry()
+    return len(rating.expected) < len(entry.expected)
 
 
 def _rating(file: _File, entry: _Entry, test: Test) -> Rating:

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from difcore.stats.agreement import RaterAgreement, Share, rater_agreement
-from pages.review.agenda import Entry, entry_for
-from pages.review.cases import cases
+from pages.review.agenda import Entry, entries_for
 from pages.review.decisions import RATINGS, Rating
 from pages.review.meeting import met
 from pages.review.model import Review
@@ -15,14 +14,13 @@ from pages.review.model import Review
 
 def rated(review: Review) -> list[Entry]:
     """Every item that someone has rated, in test order. Those that left the data come last."""
-    every = cases(review)
     keys = (
         (test.id, item)
         for test in review.tests
         for item in dict.fromkeys((*test.source.items, *test.ratings))
         if item in test.ratings
     )
-    return [entry for key in keys if (entry := entry_for(review, key, every)).ratings]
+    return [entry for entry in entries_for(review, keys) if entry.ratings]
 
 
 def by_reviewer(review: Review) -> dict[str, list[Rating]]:

@@ -56,6 +56,7 @@ DATASET = _record(
     weighted=bool,
     outside_score=tuple[str, float] | None,
     recipe=RECIPE | None,
+    files=TEXTS,
     **READING_NOTES,
 )
 RESPONSES = _record(
@@ -69,7 +70,7 @@ RESPONSES = _record(
     **READING_NOTES,
 )
 
-# The results, which a reviewer's copy holds in place of the responses
+# The results
 MOMENTS = _record(people=ARRAY, weight=ARRAY, total=ARRAY, squares=ARRAY)
 BUNDLE = _record(
     name=str, items=TEXTS, beta=float, se=float, low=float, high=float, p=float, levels=MOMENTS | None
@@ -107,6 +108,7 @@ COMPARISON = _record(
     kept_layout=LAYOUT | None,
     run=RUN,
     not_in_anchor=TEXTS,
+    field_test=TEXTS,
     bundles=_many(BUNDLE),
     model=MODEL | None,
 )
@@ -130,6 +132,14 @@ FINDINGS = _record(
         )
     ),
 )
+TRUST = _record(
+    **dict.fromkeys(("ability_gap", "false_flags", "moderate", "large"), float),
+    items=int,
+    sizes=SIZES,
+    capped=bool,
+    size_needed=tuple[int | None, ...],
+    largest_tried=int,
+)
 
 # By item
 IMAGE = _record(media_type=str, data=bytes)
@@ -146,20 +156,34 @@ RATING = _record(
     expected=_many(_both(PAIR, str)),
     **dict.fromkeys(("reviewer", "outcome", "cause", "comment", "wording", "results"), str),
 )
+PAST = _record(
+    **dict.fromkeys(("review", "test_id", "item", "outcome", "reason"), str),
+    results=_many(_record(names=tuple[str, str], verdict=str, favors=str, letters=dict[str, str])),
+    time=datetime | None,
+)
 
 TEST = _record(
     id=str,
     name=str,
     source=DATASET,
-    plan=_record(pairs=_many(PAIR), not_in_anchor=TEXTS, bundles=_by_name(TEXTS), cut_score=float | None),
+    plan=_record(
+        pairs=_many(PAIR),
+        not_in_anchor=TEXTS,
+        bundles=_by_name(TEXTS),
+        cut_score=float | None,
+        field_test=TEXTS,
+    ),
     responses=RESPONSES | None,
     stored=_many(FINDINGS),
+    basis=str,
+    checks=_by_name(TRUST),
     group_names=dict[str, dict[str, str]],
-    content=_by_name(_record(versions=_by_name(VERSION), area=str)),
+    content=_by_name(_record(versions=_by_name(VERSION), area=str, id=str)),
     decisions=_by_name(_many(DECISION)),
     drafts=_by_name(GROUNDS),
     expectations=_by_name(_record(pair=PAIR, favors=str, withdrawn=bool, undo=DECISION | None, **SIGNED)),
     ratings=_by_name(_many(RATING)),
+    past=_by_name(_many(PAST)),
 )
 ITEMS = _many(tuple[str, str])
 CASES = _many(_both(str, PAIR))
@@ -171,7 +195,9 @@ _REVIEW = {
     "tests": _many(TEST),
     "settings": SETTINGS,
     "locked": bool,
-    "agenda": _record(ignored=CASES, order=ITEMS, added=ITEMS, skipped=ITEMS, sittings=_many(SITTING)),
+    "agenda": _record(
+        ignored=CASES, order=ITEMS, added=ITEMS, skipped=ITEMS, sittings=_many(SITTING), set_aside=bool
+    ),
     "causes": TEXTS,
     "attendees": TEXTS,
     "recorder": str,

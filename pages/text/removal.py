@@ -26,6 +26,8 @@ def sentence(case: Case, items: Collection[str]) -> str:
     if isinstance(after, Note):
         return declined(after)
     if after.maximum == before.maximum:
+        if {*items} <= {*case.comparison.field_test}:
+            return _("A field-test item is no part of the total score.")
         return _("It is no part of the total score here, since a group did not see it.")
     sign, leader = _lead(case, before)
     old, new = (decimal(sign * own.gap) for own in (before, after))
@@ -59,7 +61,9 @@ def table(case: Case, removals: Mapping[str, Collection[str]]) -> pd.DataFrame |
     sign, leader = _lead(case, intact)
     rows = []
     start = (
-        _("The whole test") if common_items(case.comparison).all() else _("The items that both groups saw")
+        _("The whole test")
+        if (common_items(case.comparison) == case.comparison.operational).all()
+        else _("The items that both groups saw")
     )
     for title, items in {start: (), **removals}.items():
         if isinstance(left := remainder(case, items), Note):

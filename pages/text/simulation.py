@@ -11,9 +11,8 @@ from difcore.notes import Note
 from difcore.simulation.outcome import VERDICT
 from difcore.simulation.own import Scenario
 from difcore.simulation.questions import PURIFICATIONS, RULES
-from difcore.simulation.trust import Trust, trust_of
+from difcore.simulation.trust import Trust
 from difcore.stats.agreement import REGIONS
-from difcore.stats.analysis import Comparison
 from pages.language import _, ngettext
 from pages.review.errors import DASHBOARD
 from pages.text.numbers import DASH, decimal, percent
@@ -46,9 +45,7 @@ TITLES = {
 BARS = "A thin bar is the 95% Monte Carlo interval: how far a figure could move with another seed."
 
 
-def trust_sentence(comparison: Comparison) -> str:
-    """How far to trust the flags. The first call for a comparison simulates for a few seconds."""
-    trust = trust_of(comparison)
+def trust_sentence(trust: Trust | Note) -> str:
     if isinstance(trust, Note):
         return f"{DASHBOARD.words(trust)} " + _(
             "The simulation does not model tests of that kind, so it gives no figure for false flags or "

@@ -34,7 +34,7 @@ def pair_name(pair: tuple[str, str]) -> str:
 
 def agreement_shares(cases: Sequence[Case]) -> dict[str, Shares]:
     """Three tables, by their titles in English."""
-    found = {case.title: agreement(classes_of(case.comparison.table)) for case in cases}
+    found = {case.title: agreement(classes_of(case.comparison.columns)) for case in cases}
     return {
         N_("Items flagged"): {
             title: {_(METHODS[method].short): share for method, share in each.classification.items()}
@@ -80,7 +80,8 @@ def correlation_table(cases: Sequence[Case], *, signed: bool = True) -> pd.DataF
     """Each pair of methods' correlation, for right/wrong and partial-credit items apart."""
     by_kind: dict[str, dict[str, list[float]]] = {}
     for case in cases:
-        for kind, items in kinds_of(case.comparison.table).items():
+        for kind, chosen in kinds_of(columns := case.comparison.columns).items():
+            items = {name: column[chosen] for name, column in columns.items()}
             found = correlations_of(items, signed=signed)
             by_kind.setdefault(kind, {})[case.title] = [found[pair].r for pair in PAIRS]
     rows = [

@@ -7,10 +7,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from difcore.methods import NONUNIFORM
 from difcore.notes import Note
 from difcore.stats.bundles import Bundle
+from difcore.stats.classification import highest_class
 from difcore.stats.plan import Pair
 from difcore.stats.results import Row
 from pages.language import N_, Words, _, ngettext
-from pages.review.agenda import Entry, highest_class
+from pages.review.agenda import Entry
 from pages.review.cases import Case
 from pages.review.decisions import CAUSES
 from pages.review.errors import DASHBOARD
@@ -68,9 +69,22 @@ def direction_unclear(row: Row) -> bool:
 
 
 def summary(case: Case) -> str:
-    comparison, total = case.comparison, len(case.comparison.rows)
-    favors = Counter(comparison.rows[item]["favors"] for item in comparison.flagged)
-    verdicts = Counter(row["verdict"] for row in comparison.rows.values())
+    """The results in brief, with the field-test items counted apart."""
+    comparison, apart = case.comparison, {*case.comparison.field_test}
+    said = _summary(case, [row for item, row in comparison.rows.items() if item not in apart])
+    field_test = ngettext(
+        "Field test: {n} of {total} is flagged.",
+        "Field test: {n} of {total} are flagged.",
+        len(apart.intersection(comparison.flagged)),
+        total=len(apart),
+    )
+    return f"{said} {field_test}" if apart else said
+
+
+def _summary(case: Case, rows: Sequence[Row]) -> str:
+    comparison, total = case.comparison, len(rows)
+    favors = Counter(row["favors"] for row in rows if row["verdict"] == "flagged")
+    verdicts = Counter(row["verdict"] for row in rows)
     items = ngettext("{n} item", "{n} items", total)
     if verdicts["not analyzed"] == total:
         none = _(

@@ -12,6 +12,7 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 PAGES = [
     "Data",
     "Settings",
+    "Overview",
     "Flagged items",
     "Item",
     "Agreement",

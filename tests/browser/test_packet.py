@@ -41,7 +41,7 @@ def open_packet(blank_page, tmp_path):
 
 def go_to(tab, item):
     tab.get_by_role("navigation").get_by_role("link", name=item).click()
-    expect(tab.locator(".shown h2")).to_have_text(item)
+    expect(tab.locator(".page.shown h2")).to_have_text(item)
 
 
 def rate(tab, item, answer, comment=""):
@@ -141,11 +141,15 @@ def test_by_keyboard_with_filters_and_hover_text(open_packet):
     tab.get_by_label("Content area").select_option("")
     go_to(tab, "Q7")
     press(tab, "ArrowRight")
-    expect(tab.locator(".shown h2")).to_have_text("Q15")
+    expect(tab.locator(".page.shown h2")).to_have_text("Q15")
     press(tab, "Tab", "ArrowRight", "Tab", "Space", "Tab", *"Odd", "Tab", "Tab", "Enter")
-    expect(tab.locator(".shown h2")).to_have_text("Q36")
+    expect(tab.locator(".page.shown h2")).to_have_text("Q36")
     tab.go_back()
     expect(tab.locator(".shown label:has(:checked)")).to_have_text(["Revise", "Translation"])
+    tab.get_by_text("Remove", exact=True).locator("visible=true").click()
+    tab.wait_for_function("document.activeElement.type !== 'radio'")
+    press(tab, "ArrowLeft")
+    expect(tab.locator(".page.shown h2")).to_have_text("Q7")
     tab.locator(".shown .point").first.hover(force=True)
     expect(tab.locator(".shown .hovertext")).to_contain_text("or more examinees")
 

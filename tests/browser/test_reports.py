@@ -42,6 +42,7 @@ def test_the_minutes_are_finalized_and_download_without_item_text(page, tmp_path
     assert "font un billion" not in download(page, "Packet", tmp_path).read_text("utf-8")
     assert "Mathematics,Q7,Not decided" in download(page, "CSV", tmp_path).read_text("utf-8-sig")
 
+    click(page, "Run the trust check")
     click(page, "Finalize")
     page.get_by_label("Your name").fill("The chair")
     click(page, "Finalize the minutes")

@@ -8,6 +8,7 @@ import pytest
 
 from pages.reports import packet
 from pages.reports.blinding import blinded
+from pages.review.cases import cases
 from pages.review.content.model import Image, ItemContent, Version
 from pages.review.model import Agenda, Sitting
 from pages.review.rating_files import public_id
@@ -88,3 +89,13 @@ def test_a_sitting_for_one_content_area_gets_the_others_from_that_area():
     sitting = Sitting("Shapes", areas=("Geometry",))
     report = packet.blind_packet(replace(EXAMPLE, agenda=Agenda(sittings=(sitting,))), sitting)
     assert {TEST.content[item].area for item in pages_of(report)} == {"Geometry"}
+
+
+def test_two_sittings_packets_ask_the_same_and_their_difference_is_mixed_too():
+    sittings = tuple(Sitting(case.pair.group, comparisons=(case.key,)) for case in cases(EXAMPLE))
+    review = replace(EXAMPLE, agenda=Agenda(sittings=sittings))
+    reports = [packet.blind_packet(review, sitting) for sitting in (*sittings, None)]
+    language, gender, whole = ({*pages_of(report)} for report in reports)
+    for apart in (language - gender, gender - language, whole - language):
+        assert 0 < len(apart & FLAGGED) <= len(apart) / 2
+    assert len({frozenset(re.findall(r'radio" name="(\w+)"', report)) for report in reports}) == 1

@@ -33,11 +33,6 @@ EXAMPLE = replace(example_review(), recorder="Chair")
 TEST = EXAMPLE.tests[0]
 
 
-@pytest.fixture(autouse=True)
-def no_trust_check(monkeypatch):
-    monkeypatch.setattr(minutes, "trust_sentence", lambda comparison: "")
-
-
 def entry(review, item):
     return entry_for(review, (review.tests[0].id, item))
 
@@ -268,7 +263,7 @@ def test_each_sitting_has_its_own_agenda_and_the_minutes_say_which_decided():
     assert [len(entry(review, item).history) for item in ("Q7", "Q15", "Q36")] == [1, 1, 0]
     text = words(ReviewFile(saved(review)).load())
     assert "Sitting Language Decided: Q7, Q15, Q22. Sitting Gender Decided: nothing." in text
-    assert text.count("Sitting Language Reason All fair") == 3
+    assert text.count("Reason All fair Sitting Language") == 3
 
 
 def test_a_bundle_is_an_entry_with_its_items_curves_and_decision():
@@ -285,7 +280,7 @@ def test_a_bundle_is_an_entry_with_its_items_curves_and_decision():
         r"Bundle Sea: Remove.*for Q1, Q7.*Without all of these", words(meeting.finalize(review, "C"))
     )
     assert [each.item for each in packet.to_discuss(review)][:3] == ["Q1", "Q7", "Q15"]
-    assert "Q7 Removed with Bundle Sea" in words(review)
+    assert "Removed with Bundle Sea Q7" in words(review)
     assert list(decide(review, "Q7").tests[0].removed) == ["Q1"]
     with pytest.raises(difcore.InputError, match="Undo that decision"):
         review.with_plan(TEST.id, replace(TEST.plan, bundles={"Sea": ("Q2",)}))

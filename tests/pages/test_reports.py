@@ -36,12 +36,6 @@ REVISION = Grounds(
 )
 
 
-@pytest.fixture(autouse=True)
-def quick_trust(monkeypatch):
-    """The simulation takes seconds; the browser tests run it."""
-    monkeypatch.setattr(minutes, "trust_sentence", lambda comparison: f"Trust for {comparison.pair.focal}.")
-
-
 def words(report):
     body = re.sub(r"<(script|style)\b.*?</\1>", "", report, flags=re.DOTALL)
     return " ".join(html.unescape(re.sub("<[^>]+>", " ", re.sub("</?bdi>", "", body))).split())
@@ -139,13 +133,11 @@ def test_the_minutes_hold_the_whole_record():
             "7 rows (a row of totals or means)",
         ),
         *(
-            "Trust for French.",
-            "Trust for Girls.",
             "On the test score",
             "Relative matching",
             "purify model",
         ),
-        *(TEST.source.fingerprint, __version__, "Q15 Deferred", "Q36 Not decided Boys and Girls"),
+        *(TEST.source.fingerprint, __version__, "Deferred Q15", "Q36 Not decided Boys and Girls"),
     )
     assert [each for each in expected if each not in text] == []
     assert "Signatures" not in text
@@ -156,8 +148,8 @@ def test_later_decisions_are_amendments_and_leave_the_finalized_ones_alone():
     final = meeting.finalize(decide(EXAMPLE, "Q7", "keep", Grounds(reason="Seems fine")), "Chair")
     later = decide(decide(final, "Q7", "remove", Grounds(reason="Second thoughts")), "Q15", "revise")
     body, amended = words(minutes.minutes(undo(later, "Q7"))).split("Signatures")
-    assert "Q7: Keep" in body
-    assert "Q15* Not decided" in body
+    assert "Q7* Keep" in body
+    assert re.search(r"Not decided [Q\d, ]*Q15\*", body)
     assert "Second thoughts" not in body
     assert re.search(r"The chair Date.*Q7: Remove \d+ \w+ \d{4}.*Q15: Revise.*Q7: Undone.*this Keep", amended)
 

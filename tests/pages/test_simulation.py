@@ -5,6 +5,7 @@ import pytest
 from difcore import PRESETS
 from difcore.simulation.own import Scenario
 from difcore.simulation.questions import QUESTIONS
+from difcore.simulation.trust import trust_of
 from pages.review.cases import cases
 from pages.review.example import simulated_review
 from pages.text.simulation import trust_sentence
@@ -38,7 +39,7 @@ def test_the_trust_check_says_what_the_minutes_say_even_in_a_reviewers_copy():
     copy = review.with_test(case.test.id, responses=None, stored=(case.findings,))
     for each in (review, copy):
         app = open_page("simulation", each)
-        assert trust_sentence(case.comparison) in text_of(app)
+        assert trust_sentence(trust_of(case.comparison)) in text_of(app)
         assert len(app.metric) == 4
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from difcore import Settings
+from difcore import InputError, Settings
 from difcore.notes import Note
 from difcore.reading.recipe import Recipe
 from difcore.stats.counts import Counts, Moments
@@ -21,7 +21,7 @@ from pages.review.copies import reviewers_copy
 from pages.review.example import example_review
 from pages.review.file import ReviewFile, to_bytes
 from pages.review.model import Agenda, Review, Test
-from tests.pages.driver import saved
+from tests.pages.driver import open_page, saved, text_of
 from tests.pages.reviews import review_of
 from tests.review.test_formats import copied
 from tests.simulated import in_booklets, read, responses
@@ -43,8 +43,8 @@ def within(value):
 def profiles(review, items, width):
     """For each band of each group, and for the whole group: its mean on each item."""
     for case, group in product(cases(review), (0, 1)):
-        curves = [case.findings.curves(item, width) for item in items]
-        yield np.array([case.findings.difficulty_and_discrimination(item)[0, group] for item in items])
+        curves = [case.counted.curves(item, width) for item in items]
+        yield np.array([case.counted.difficulty_and_discrimination(item)[0, group] for item in items])
         for band in range(min(len(each.score) for each in curves)):
             yield np.array([each.mean[group, band] for each in curves])
 
@@ -87,7 +87,16 @@ def test_rows_can_be_rebuilt_from_the_analysts_curves_and_not_from_a_copys(desig
     if design is in_three_booklets:
         items = items[::2]  # those of one block were seen by the same examinees
     assert rebuilt(review, frame, items, width)
-    assert rebuilt(handed_out(review), frame, items) == []
+    sketched = tuple(case.counted.to_hand_out() for case in cases(review))
+    assert rebuilt(review.with_test(review.tests[0].id, responses=None, stored=sketched), frame, items) == []
+
+
+def test_there_is_no_copy_where_the_statistics_themselves_would_tell():
+    few = review_of(responses((300, 4))).with_settings(Settings(min_group=2))
+    for review, why in ((twin_columns()[0], "but for 1 of the examinees"), (few, "fewer than five")):
+        with pytest.raises(InputError, match=why):
+            reviewers_copy(review)
+        assert why in text_of(open_page("data", review))
 
 
 def test_the_rows_of_timss_are_hit_no_more_often_than_rows_that_were_never_analyzed(shared):
@@ -119,11 +128,8 @@ def test_a_copy_holds_no_count_table_and_no_small_band(old, tmp_path):
         assert findings.options is findings.totals.shares is None
     for case in cases(copy):
         curves = [case.findings.sketches.get(subject) for subject in case.findings.sketches.subjects]
-        assert min(each.people.min() for each in curves) >= 5
-    assert old or (
-        cases(copy)[0].findings.wrong_options("Q7")
-        and cases(copy)[0].findings.bundle_curves(cases(copy)[0].comparison.bundles[0])
-    )
+        assert all((each.people >= 10).all() and (each.people % 5 == 0).all() for each in curves)
+    assert old or (cases(copy)[0].findings.wrong_options("Q7") and cases(copy)[0].findings.bundle_curves("B"))
 
 
 @pytest.mark.parametrize(("sizes", "categories"), [((3000, 2000), 2), ((400, 60), 2), ((500, 500), 4)])
@@ -143,9 +149,16 @@ def test_a_sketch_is_within_one_answer_of_its_bands_mean(sizes, categories):
         assert (np.abs(curves.mean[:, band] - [matched, focal.mean()]) <= allowed).all()
 
 
-def test_a_group_of_four_has_no_curve():
-    review = review_of(responses((300, 4))).with_settings(Settings(min_group=2))
-    assert len(cases(handed_out(review))[0].findings.curves("Q1").score) == 0
+@pytest.mark.parametrize("size", [1, 4])
+def test_nothing_describes_a_group_of_under_five(size):
+    frame = responses((300, size))
+    frame.loc[300, "Q1"] = np.nan
+    copy = handed_out(meeting.finalize(review_of(frame, blank="omitted"), "Chair"))
+    findings, filed = (cases(each)[0].findings for each in (copy, copy.filed))
+    assert len(findings.curves("Q1").score) == 0
+    assert np.isnan(findings.kept_figures).all(axis=(0, 1)).tolist() == [False, True]
+    for each in (findings, filed):
+        assert np.isnan([*each.omit_rates[:, 1], each.totals.mean[1], each.totals.sd[1]]).all()
 
 
 def test_the_packets_hover_text_has_no_small_cell():

@@ -94,7 +94,7 @@ def test_it_opens_whole(path, rewritten):
     assert [case.comparison.rows["Q1"]["sibtest_beta"] for case in found] == pytest.approx(
         [0.26815286, -0.00945767]
     )
-    assert set(found[0].findings.wrong_options("Q1", 1)) == {"B", "C"}
+    assert set(found[0].counted.wrong_options("Q1", 1)) == {"B", "C"}
     assert review.is_copy or all(
         test.responses.fingerprint() == test.source.fingerprint for test in review.tests
     )
@@ -193,10 +193,12 @@ def test_it_keeps_its_verdicts_and_is_offered_the_check(reviews_folder):
     review = ReviewFile(path).load()
     for today, then in zip(cases(review), cases(review.filed), strict=True):
         pd.testing.assert_frame_equal(today.comparison.table, then.comparison.table)
-        curves = [each.findings.curves("Q2", 1).mean for each in (today, then)]
+        curves = [each.counted.curves("Q2", 1).mean for each in (today, then)]
         np.testing.assert_allclose(*curves)
-    assert "In simulated tests like this one" in minutes(review)
-    app = open_page("settings", review=path.stem)
+    app = open_page("report", review=path.stem)
+    widget(app.button, "Run the trust check").click().run()
+    assert "In simulated tests like this one" in minutes(ReviewFile(path).load())
+    go(app, "settings")
     widget(app.button, "Unlock").click().run()
     widget(app.button, "Switch the check on").click().run()
     assert ReviewFile(path).load().settings == Settings(alpha=0.01)

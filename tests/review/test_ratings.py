@@ -17,7 +17,7 @@ from pages.review.file import ReviewFile
 from pages.review.rating_files import load_ratings
 from pages.text.wording import sentences
 from tests.pages.driver import open_page, saved, text_of, widget
-from tests.pages.test_reports import EXAMPLE, TEST, decide, quick_trust, words  # noqa: F401
+from tests.pages.test_reports import EXAMPLE, TEST, decide, words
 from tests.ratings import rating_file, with_ratings
 
 RATED = with_ratings(EXAMPLE)
@@ -54,7 +54,8 @@ def test_each_bad_file_is_refused_by_name_and_the_rest_load():
 
 
 @pytest.mark.parametrize(
-    ("order", "said"), [(1, "They replace those of an older file"), (-1, "a newer file")]
+    ("order", "said"),
+    [(1, "an older file. Ratings that this file leaves empty, and so erases: 1"), (-1, "a newer file")],
 )
 def test_the_newer_file_stands_in_whichever_order_they_come(order, said):
     older = rating_file(EXAMPLE, "The teacher", {"Q7": "keep", "Q15": "keep"})

@@ -17,6 +17,10 @@ from pages.text.simulation import chance, trust_sentence
 DEFAULTS = Settings()
 
 
+def sentence_of(comparison):
+    return trust_sentence(trust_of(comparison))
+
+
 def responses_of(scenario):
     return first_data_set(scenario.study({"": DEFAULTS}, 1, seed=100))
 
@@ -80,20 +84,19 @@ def test_the_check_is_close_to_the_truth(length, size, gap):
 def test_it_is_seeded_cached_and_uses_the_comparisons_settings(quick):
     responses = responses_of(Scenario(20, 250, 250))
     comparison = compared(responses)
-    assert trust_of(comparison) is trust_of(comparison)
     assert trust_of(comparison) == trust_of(compared(responses))
-    assert f"takes {trust_of(comparison).size_needed[0]:,} to" in trust_sentence(comparison)
+    assert f"takes {trust_of(comparison).size_needed[0]:,} to" in sentence_of(comparison)
 
     strict = compared(responses, Settings(methods=("mh",), mh_b=3, mh_c=4))
     assert trust_of(strict).moderate < 0.2 < trust_of(comparison).moderate
-    assert "usually none of the 20 items" in trust_sentence(strict)
-    assert "takes over 4,000" in trust_sentence(strict)
+    assert "usually none of the 20 items" in sentence_of(strict)
+    assert "takes over 4,000" in sentence_of(strict)
 
 
 def test_huge_groups_are_cut_down_and_the_sentence_says_so(quick):
     responses = responses_of(Scenario(10, 100_000, 500))
-    assert "(with groups cut to 12,000 and 500)" in trust_sentence(compared(responses))
-    assert "do not balance" in trust_sentence(compared(responses, Settings(lr_balance_groups=False)))
+    assert "(with groups cut to 12,000 and 500)" in sentence_of(compared(responses))
+    assert "do not balance" in sentence_of(compared(responses, Settings(lr_balance_groups=False)))
 
 
 def test_odd_items_and_a_stray_examinee_cost_no_figure(quick):
@@ -131,8 +134,8 @@ RANDOM = np.random.default_rng(1).random((20, 1000))
 def test_other_kinds_of_test_get_a_reason_and_no_figure(change, said):
     comparison = compared(change(responses_of(Scenario(20))))
     assert isinstance(trust_of(comparison), Note)
-    assert said in trust_sentence(comparison)
-    assert "%" not in trust_sentence(comparison)
+    assert said in sentence_of(comparison)
+    assert "%" not in sentence_of(comparison)
 
 
 def test_chances_claim_no_certainty():

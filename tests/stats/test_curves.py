@@ -47,9 +47,9 @@ def test_options_and_omits_are_counted_at_the_same_levels():
     data, case = review.tests[0].responses, cases(review)[0]
     item, french = data.items.index("Q7"), data.groupings["language"].codes == 1
     assert case.findings.omit_rates[item, 1] == (data.scores[item, french] < 0).mean() > 0
-    in_score = case.comparison.counts.anchor[0] | (np.arange(40) == item)
+    in_score = case.counted.comparison.counts.anchor[0] | (np.arange(40) == item)
     at_twenty = french & ((data.scores[in_score] == 1).sum(axis=0) == 20)
-    wrong = case.findings.wrong_options("Q7", 1)
+    wrong = case.counted.wrong_options("Q7", 1)
     assert len(wrong) == 3
     for name, shares in wrong.items():
         chose = data.choices.codes[item, at_twenty] == "ABCD".index(name)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import reduce
 from pathlib import PurePath
 
 import streamlit as st
@@ -22,7 +23,7 @@ from difcore.reading.table import Table
 from difcore.settings import Settings
 from difcore.stats.plan import Plan
 from pages.components import state, widgets
-from pages.components.data import answer_choices, column_choices, file_choices, group_choices, preview
+from pages.components.data import answer_choices, batch, column_choices, file_choices, group_choices, preview
 from pages.components.data import job as jobs
 from pages.components.data.group_choices import Sides
 from pages.components.data.job import Job
@@ -65,6 +66,7 @@ def show(job: Job) -> None:
         widgets.say(job.file_names + replacing, "lead")
         st.button("Choose another file", on_click=jobs.begin, args=(job.purpose, job.test))
         st.button("Cancel", on_click=jobs.cancel)
+    batch.one_or_several(job)
     main, aside = st.columns([11, 9], gap="large")
     in_order = [*(main.container() for _ in range(7)), aside.container()]
     file = aside.expander("How the file is read", key=f"file-{job.id}")
@@ -81,7 +83,8 @@ def show(job: Job) -> None:
             review = next(own for own in job.files if own.name == error.problem.facts["file"])
             slots.end.button("Open this review", type="primary", on_click=_open, args=(review,))
     with file:
-        uploader("Add a file for another group", job.add, several=True)
+        if not job.others:
+            uploader("Add a file for another group", job.add, several=True)
 
 
 def _open(review: Source) -> None:
@@ -164,11 +167,14 @@ def _choose(job: Job, tables: Sequence[Table], recipe: Recipe, slots: Slots) -> 
     with slots.end:
         if dropped := _dropped(job.before, complete):
             widgets.say(f"Used for the earlier data, but not now: {listed(dropped)}.", "caution")
+        one_key = batch.key_is_for_all(
+            job, keyed=bool(complete.key or complete.key_in_order or complete.item_map)
+        )
         with st.container(horizontal=True, vertical_alignment="center"):
             pressed = st.button(ACTIONS[job.purpose], type="primary", disabled=bool(waiting))
             widgets.say("".join(waiting[:1]), "aside")
         if pressed and not waiting:
-            _submit(job, tables, complete, sides, not_in_anchor)
+            _submit(job, tables, complete, sides, not_in_anchor, one_key=one_key)
 
 
 def _dropped(before: Recipe, now: Recipe) -> list[str]:
@@ -293,28 +299,43 @@ def _values(tables: Sequence[Table], recipe: Recipe) -> tuple[dict[str, int], bo
 
 
 def _submit(
-    job: Job, tables: Sequence[Table], recipe: Recipe, sides: Sequence[Sides], not_in_anchor: tuple[str, ...]
+    job: Job,
+    tables: Sequence[Table],
+    recipe: Recipe,
+    sides: Sequence[Sides],
+    not_in_anchor: tuple[str, ...],
+    *,
+    one_key: bool,
 ) -> None:
     progress = st.progress(0.1, "Scoring the responses…")
     try:
         responses = to_responses(tables, recipe)
         plan = Plan(group_choices.pairs(responses, sides), not_in_anchor)
         name = listed([PurePath(file.name).stem for file in job.files], 3)
-        test = Test.of(name, responses, plan, job.file_names, recipe)
+        test = Test.of(name, responses, plan, job.file_names, recipe).read_from(
+            file.name for file in job.files
+        )
         test = replace(test, group_names={each.column: each.names for each in sides})
         progress.progress(0.5, "Analyzing and saving…")
+        settings = state.require_review().settings if job.purpose == "add" else Settings()
+        unused = [column for column in tables[0].columns if column not in test.source.items]
+        others, said = batch.the_others(job, test, unused, settings, one_key=one_key)
+        tests = [test, *others]
         if job.test:
             old = job.test.id
             done = state.change(lambda review: review.replace_data(old, test))
         elif job.purpose == "add":
-            done = state.change(lambda review: review.add_test(test))
+            done = state.change(lambda review: reduce(Review.add_test, tests, review))
             state.take_verdict_changes()
         else:
-            done = state.start(Review(name, (test,)))
+            done = state.start(
+                reduce(Review.add_test, tests, Review(listed([own.name for own in tests], 2), ()))
+            )
     finally:
         progress.empty()
     if done:
         jobs.finish(job, test)
+        jobs.leave_notes(said)
         if job.purpose == "add":
             state.move(comparison=case_id(next(c for c in state.cases() if c.test.id == test.id)))
         st.rerun()

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
@@ -27,6 +27,7 @@ from pages.text.plain import listed
 
 if TYPE_CHECKING:
     from pages.review.model import Test
+    from pages.review.plans import Programme
 
 T = TypeVar("T")
 Purpose = Literal["new", "add", "replace", "reread"]
@@ -37,13 +38,20 @@ _jobs: dict[str, Job] = {}
 
 @dataclass
 class Job:
-    """`test` is the one whose data are replaced. `beside` are the key and its like, by their role."""
+    """`test` is the one whose data are replaced. `beside` are the key and its like, by their role.
+
+    `dropped` are the files that came together. If they are a test each, `others` are those that follow the
+    first one's choices, each with its key. With a `programme`, the files are those that it names.
+    """
 
     purpose: Purpose
     review: str
     test: Test | None = None
     files: tuple[Source, ...] = ()
     beside: dict[str, Source] = field(default_factory=dict)
+    dropped: tuple[Source, ...] = ()
+    others: dict[Source, Source | None] = field(default_factory=dict)
+    programme: Programme | None = None
     id: str = field(default_factory=lambda: uuid.uuid4().hex[:16])
     entered: dict[str, Any] = field(default_factory=dict)
     results: dict[str, tuple[Any, Any]] = field(default_factory=dict)
@@ -114,7 +122,8 @@ def read_again(test: Test) -> None:
 
 def cancel(job: Job | None = None) -> None:
     if ended := _jobs.pop(job.id if job else state.place().upload, None):
-        ended.files, ended.beside, ended.results = (), {}, {}  # its widgets' callbacks may outlive it
+        # Its widgets' callbacks may outlive it.
+        ended.files, ended.dropped, ended.beside, ended.others, ended.results = (), (), {}, {}, {}
     state.move(upload="")
 
 
@@ -122,6 +131,13 @@ def finish(job: Job, test: Test) -> None:
     """Ends the job. Its files stay in this tab's memory, so that its choices can be changed."""
     st.session_state.kept_files = test.source.fingerprint, (job.files, job.beside)
     cancel(job)
+
+
+def leave_notes(notes: Sequence[str]) -> None:
+    """For the page that follows the loading of several files."""
+    st.session_state[state.key("loading notes")] = notes
+    if notes:
+        st.toast("See the notes on your files, at the top of the Data page.", duration="long")
 
 
 def kept_files(test: Test | None) -> tuple[tuple[Source, ...], dict[str, Source]]:
@@ -138,13 +154,23 @@ def take(job: Job | None, *files: Source) -> None:
     if not job and len(files) == 1 and files[0].suffix == SUFFIX:
         return state.import_file(files[0].name, files[0].read())
     files = tuple(file.unpacked() for file in files)
+    if not (job and job.test) and (plan := next((file for file in files if file.suffix == ".toml"), None)):
+        from pages.components.data.programme import begin_with_plan
+
+        return begin_with_plan(job.purpose if job else "new", plan, files)
     roles: dict[str, Source] = {}
     if len(files) > 1:
         from pages.loading.files import propose_roles
 
         roles = propose_roles(files)
     responses = tuple(file for file in files if file not in roles.values())
-    return begin(job.purpose if job else "new", job.test if job else None, files=responses, beside=roles)
+    return begin(
+        job.purpose if job else "new",
+        job.test if job else None,
+        files=responses,
+        beside=roles,
+        dropped=files if len(responses) > 1 else (),
+    )
 
 
 def side_file(

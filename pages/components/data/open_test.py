@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from pages.components import content_loader, overview, reviews, state, widgets
-from pages.components.data import group_choices
+from pages.components import content_loader, past, reviews, state, widgets
+from pages.components.data import group_choices, programme, summary
 from pages.components.data import job as jobs
 from pages.components.place import case_id
 from pages.review.errors import ReviewError
@@ -17,20 +17,38 @@ from pages.review.model import Review, Test
 def show(review: Review) -> None:
     reviews.controls(review)
     widgets.verdict_changes()
+    _loading_notes()
     test = state.case().test
     jobs.kept_files(test)
     if len(review.tests) > 1:
         names = {other.id: other.name for other in review.tests}
         widgets.bound(st.selectbox, "Test", test.id, _switch, options=widgets.short(names, 44), width=380)
-    overview.what_was_read(test)
+    summary.what_was_read(test)
     with st.container(horizontal=True):
         if st.button("See the flagged items", type="primary"):
             state.go("flagged")
         if not review.is_copy:
             _actions(review, test)
-    with st.expander("Names and comparisons", key=state.key("comparisons")), state.problems_shown():
+    with (
+        st.expander("Names, comparisons and field-test items", key=state.key("comparisons")),
+        state.problems_shown(),
+    ):
         _comparisons(test)
     content_loader.item_content(test)
+    other_years = st.expander("Other years", key=state.key("other years"), on_change="rerun")
+    with other_years:
+        if other_years.open:
+            st.button("Start a new review with this set-up", on_click=programme.begin_like, args=[review])
+            past.attach(review)
+
+
+def _loading_notes() -> None:
+    """What was said of the files that were just loaded. It may show ids, and so is not saved."""
+    if notes := st.session_state.get(key := state.key("loading notes")):
+        with st.container(height=260 if len(notes) > 4 else "content", border=False, gap="xsmall"):
+            for note in notes:
+                widgets.say(note, "caution")
+        st.button("Dismiss", key="dismiss notes", on_click=st.session_state.pop, args=[key])
 
 
 def _switch(test_id: str) -> None:
@@ -81,7 +99,19 @@ def _comparisons(test: Test) -> None:
         sides.append(group_choices.Sides(column, reference, focal, group_names[column]))
     if test.responses is not None:
         anchor = group_choices.not_in_anchor(keys, test.source.items, test)
-        plan = replace(plan, pairs=group_choices.pairs(test.responses, sides), not_in_anchor=anchor)
+        marked = st.multiselect(
+            "Field-test items",
+            default=plan.field_test,
+            placeholder="None. They are analyzed and counted apart, and never in the matching score",
+            **widgets.among(test.source.items, 18),
+            **keys("field test"),
+        )
+        plan = replace(
+            plan,
+            pairs=group_choices.pairs(test.responses, sides),
+            not_in_anchor=anchor,
+            field_test=tuple(filter(marked.__contains__, test.source.items)),
+        )
 
     def edit(review: Review) -> Review:
         if any(other.name == name and other.id != test.id for other in review.tests):

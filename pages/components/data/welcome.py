@@ -67,5 +67,9 @@ def ask_for_file(job: Job) -> None:
 
 
 def _upload(job: Job | None) -> None:
-    uploader("Your response file, or one file for each group", partial(jobs.take, job), several=True)
+    uploader(
+        "Your response file, or several: one for each group, or for each test",
+        partial(jobs.take, job),
+        several=True,
+    )
     widgets.say(f"{FORMATS} Nothing leaves this computer, and no names or ids are saved.", "aside")

@@ -244,4 +244,4 @@ class DecisionForm:
         """The names of the item's versions or, if it has none, of the groups."""
         test, about = self.entry.test, self.entry.test.content.get(self.entry.item, ItemContent())
         names = [version_name(test, key) for key in about.versions if key]
-        return names or [name for case in self.entry.among if case.test is test for name in case.names]
+        return names or [name for case in self.entry.among for name in case.names]

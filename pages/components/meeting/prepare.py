@@ -35,10 +35,11 @@ def meeting(review: Review, entries: Sequence[Entry]) -> None:
             sittings.filters(review, sitting)
         _start(review, entries)
         _by_ratings(review, entries)
-        rows = st.container(gap="xsmall")
+        _by_past(review, entries)
+        rows, names = st.container(gap="xsmall"), short_names(review, entries)
         for position in widgets.page_of(len(entries), ROWS, "agenda page"):
             with rows:
-                _row(review, entries, position)
+                _row(review, entries, position, names[entries[position].key])
         _sources(review, entries, sitting)
         with st.expander("Keep several items at once", key=state.key("keeping")):
             _keep(review, [entry for entry in entries if not entry.decision and not entry.skipped], "several")
@@ -91,6 +92,16 @@ def _by_ratings(review: Review, entries: Sequence[Entry]) -> None:
                 _keep(review, keeps, "unanimous", reason)
 
 
+def _by_past(review: Review, entries: Sequence[Entry]) -> None:
+    if review.agenda.set_aside or any(entry.kept_and_no_worse and not entry.decision for entry in entries):
+        widgets.bound(
+            st.toggle,
+            "Set aside the items that were kept before and are no worse now",
+            review.agenda.set_aside,
+            lambda on: _edit(lambda agenda: replace(agenda, set_aside=on)),
+        )
+
+
 def _present(entry: Entry) -> None:
     if state.recorder():
         state.move(meeting=entry_id(entry))
@@ -98,7 +109,7 @@ def _present(entry: Entry) -> None:
         st.session_state.nameless = True
 
 
-def _row(review: Review, entries: Sequence[Entry], position: int) -> None:
+def _row(review: Review, entries: Sequence[Entry], position: int, name: str) -> None:
     entry = entries[position]
     about = comparisons(entry.flagged_in, 1, 24) or why_unflagged(entry)
     letters, tally = "", ""
@@ -107,9 +118,11 @@ def _row(review: Review, entries: Sequence[Entry], position: int) -> None:
     elif entry.cases and not entry.is_bundle:
         letters, tally = pieces.letters(entry.cases[0], entry.item), rating_words.tally(entry)
     status, look = (
-        ("Skipped", "agenda-row skipped") if entry.skipped else (standing_words(entry), "agenda-row")
+        ("Set aside" if entry.set_aside else "Skipped", "agenda-row skipped")
+        if entry.skipped
+        else (standing_words(entry), "agenda-row")
     )
-    name = f"{position + 1}. {short_names(review, entries)[entry.key]}"
+    name = f"{position + 1}. {name}"
     name, about, tally, status = map(html_safe, (name, about, tally and f"Reviewers: {tally}", status))
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
         st.html(
@@ -122,7 +135,7 @@ def _row(review: Review, entries: Sequence[Entry], position: int) -> None:
             last = not 0 <= position + step < len(entries)
             move = partial(_swap, [each.key for each in entries], position, position + step)
             st.button(label, key=f"{step}-{tag}", on_click=move, disabled=last, type="tertiary", width=26)
-        skip = partial(_edit, lambda agenda: _toggled(agenda, entry.key))
+        skip = partial(_edit, lambda agenda: _toggled(agenda, entry))
         st.button(
             "Include" if entry.skipped else "Skip",
             key=f"skip-{tag}",
@@ -162,13 +175,18 @@ def _sources(review: Review, entries: Sequence[Entry], sitting: Sitting | None) 
     if len(cases := {case_id(case): case for case in state.cases()}) > 1 and not sitting:
 
         def choose(chosen: list[str]) -> None:
-            ignored = tuple(case.key for name, case in cases.items() if name not in chosen)
+            ignored = tuple(case.key for name, case in cases.items() if name in chosen)
             _edit(lambda agenda: replace(agenda, ignored=ignored))
 
-        chosen = [name for name, case in cases.items() if case.key not in review.agenda.ignored]
+        chosen = [name for name, case in cases.items() if case.key in review.agenda.ignored]
         titles = {name: case.title for name, case in cases.items()}
         widgets.bound(
-            st.multiselect, "Take flagged items from", chosen, choose, options=widgets.short(titles)
+            st.multiselect,
+            "Leave these comparisons off the agenda",
+            chosen,
+            choose,
+            options=widgets.short(titles, 80),
+            placeholder="None",
         )
 
 
@@ -243,7 +261,7 @@ def _people(review: Review, sitting: Sitting | None) -> None:
     widgets.bound(st.toggle, "Expectations first", review.blind, hide)
     st.caption(
         "Hides an item's statistics until the committee has said which group, if any, "
-        "it expects the item to favour."
+        "it expects the item to favour. Switching it on puts the agenda back in test order."
     )
     with st.expander("Reviewers' ratings", key=state.key("ratings")):
         reviewers.files(review)
@@ -266,8 +284,10 @@ def _put_first(order: Sequence[ItemKey]) -> None:
     _edit(lambda agenda: replace(agenda, order=tuple(dict.fromkeys([*order, *agenda.order]))))
 
 
-def _toggled(agenda: Agenda, key: ItemKey) -> Agenda:
-    return replace(agenda, skipped=tuple(sorted({*agenda.skipped} ^ {key})))
+def _toggled(agenda: Agenda, entry: Entry) -> Agenda:
+    if entry.set_aside:
+        return replace(agenda, added=(*agenda.added, entry.key))
+    return replace(agenda, skipped=tuple(sorted({*agenda.skipped} ^ {entry.key})))
 
 
 def _edit(edit: Callable[[Agenda], Agenda]) -> None:

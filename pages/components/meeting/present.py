@@ -5,14 +5,13 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import plotly.graph_objects as go
 import streamlit as st
 
 from pages.components import state, widgets
 from pages.components.meeting import keys
 from pages.components.meeting.decision import DecisionForm
 from pages.components.place import case_id, short_id
-from pages.figures.base import with_room_to_grow
+from pages.figures.base import Figure, with_room_to_grow
 from pages.figures.curves import bundle_curves, curves, width_for
 from pages.language import _, ngettext
 from pages.reports import html as pieces
@@ -20,7 +19,7 @@ from pages.review import meeting
 from pages.review.agenda import Entry, progress
 from pages.review.cases import Case
 from pages.review.model import ItemKey, Review
-from pages.text import ratings, removal
+from pages.text import past, ratings, removal
 from pages.text.plain import html_safe, labelled, markdown_safe
 from pages.text.wording import OUTCOME_WORDS, bundle_gap, comparisons, easier_for, item_sentence
 
@@ -86,7 +85,14 @@ def _top_bar(review: Review, entries: Sequence[Entry], entry: Entry, form: Decis
         name = html_safe(short_names(review, entries)[entry.key])
         where = html_safe(
             " · ".join(
-                filter(None, [_("item {count} of {total}", count=here + 1, total=len(live)), entry.sitting])
+                filter(
+                    None,
+                    [
+                        _("item {count} of {total}", count=here + 1, total=len(live)),
+                        entry.sitting,
+                        past.status(entry.test, entry.item),
+                    ],
+                )
             )
         )
         st.html(f'<div class="stage-title"><b>{name}</b> <span>{where}</span></div>')
@@ -144,6 +150,7 @@ def _evidence(review: Review, entry: Entry, case: Case, *, blind: bool) -> None:
                 return
             if figure := _figure(entry, case):
                 widgets.show(with_room_to_grow(figure, case.names), "stage curves", stretch=True)
+    widgets.say("".join(past.sentences(entry.test, entry.item, brief=True)), "past")
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         widgets.say(" ".join([removal.sentence(case, entry.items), _footnote(entry)]), "aside")
         if rated := _rated(entry):
@@ -153,12 +160,12 @@ def _evidence(review: Review, entry: Entry, case: Case, *, blind: bool) -> None:
                 st.html(f'<div class="ratings">{table}</div>')
 
 
-def _figure(entry: Entry, case: Case) -> go.Figure | None:
+def _figure(entry: Entry, case: Case) -> Figure | None:
     width = width_for(case, BANDS)
     if (bundle := entry.bundle(case)) is None:
         return curves(case, entry.item, width=width, font=FIGURE_FONT, height=None)
-    bands = case.findings.bundle_curves(bundle, width)
-    return bands and bundle_curves(case, bands, font=FIGURE_FONT, height=None)
+    bands = case.counted.bundle_curves(bundle.name, width)
+    return bundle_curves(case, bands, font=FIGURE_FONT, height=None) if bands else None
 
 
 def _rated(entry: Entry) -> list[Entry]:

@@ -24,7 +24,9 @@ def files(review: Review) -> None:
     for note in refused:
         widgets.say(DASHBOARD.words(note), "caution")
     for note in taken:
-        widgets.say(DASHBOARD.words(note), "aside")
+        widgets.say(
+            DASHBOARD.words(note), "caution" if note.facts["erased"] or note.facts["lost"] else "aside"
+        )
     outdated = [
         each
         for entry in ratings.rated(review)

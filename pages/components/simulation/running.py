@@ -1,8 +1,7 @@
 """Runs a study with a progress bar. Its choices and results outlast a refresh, in the server's memory."""
 
 import uuid
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable
 from dataclasses import Field, fields
 from functools import lru_cache
 from typing import Any
@@ -11,7 +10,7 @@ import pandas as pd
 import streamlit as st
 
 from difcore.errors import InputError
-from difcore.simulation.study import Progress, Results, Study, run
+from difcore.simulation.study import Results, Study, run
 from pages.components import state, widgets
 
 STEPS = {
@@ -59,17 +58,6 @@ def ask(choice: Field[Any], **look: Any) -> Any:
     return kept(st.number_input, about["label"], choice.default, step=step, help=about["help"], **look)
 
 
-@contextmanager
-def progress_bar(text: str, **cancel: Any) -> Iterator[Progress]:
-    """Any click reruns the page, which ends the work at its next progress."""
-    status = st.empty()
-    with status.container(horizontal=True, vertical_alignment="center"):
-        bar = st.progress(0.0, text)
-        st.button("Cancel", **cancel)
-    yield lambda done: bar.progress(done, f"{text} {done:.0%}")
-    status.empty()
-
-
 def results_of(name: str, make: Callable[[int, int], Study], choices: Hashable = None) -> Results | None:
     """The last run's results, while the replications, seed and `choices` are those that gave them."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -83,7 +71,7 @@ def results_of(name: str, make: Callable[[int, int], Study], choices: Hashable =
 
     finished, asked = memory(), (choices, replications, seed)
     if start:
-        with progress_bar("Simulating…") as progress:
+        with widgets.progress_bar("Simulating…") as progress:
             finished["results", name] = asked, run(study, progress)
     was_asked, results = finished.get(("results", name), (None, None))
     if results and was_asked != asked:

@@ -63,7 +63,10 @@ function showRatings() {
 
 function showProgress() {
   const rated = new Set(pages.filter(isRated));
-  for (const page of pages) one(".done", links.get(page.dataset.id)).textContent = rated.has(page) ? words.rated : "";
+  for (const page of pages) {
+    const begun = isBlank(ratingOf(page)) ? "" : words.begun;
+    one(".done", links.get(page.dataset.id)).textContent = rated.has(page) ? words.rated : begun;
+  }
   one("#progress span").textContent = words.progress.replace("{count}", rated.size);
   one("#progress progress").value = rated.size;
   say(unkept.size ? words.unkept : read(UNSAVED) ? words.unsaved : "");
@@ -112,8 +115,14 @@ function save(event) {
   say(words.saved.replace("{file}", name));
 }
 
-function clear() {
-  for (const name of [NAME, UNSAVED, ...sections.keys()]) write(name, "");
+// For a shared computer: what other packets keep goes too.
+function erase() {
+  if (!confirm(words.erase)) return;
+  unkept.clear();
+  try {
+    for (const key of Object.keys(localStorage)) if (key.startsWith("dif-review/")) localStorage.removeItem(key);
+  } catch {}
+  showRatings();
 }
 
 async function load(chosen) {
@@ -129,9 +138,10 @@ async function load(chosen) {
   if (file.blind !== packet.blind || !given.length) return say(words.other);
   const typed = pages.filter((page) => !isBlank(ratingOf(page)));
   const differing = typed.filter((page) => JSON.stringify(ratingOf(page)) !== JSON.stringify(file.items[page.dataset.id]));
+  const time = new Date(file.saved).toLocaleString(document.documentElement.lang);
   const stranger = reviewer.value && reviewer.value !== file.reviewer;
-  if (differing.some((page) => stranger || given.includes(page)) && !confirm(words.replace)) return;
-  if (stranger) clear();
+  if (differing.some((page) => stranger || given.includes(page)) && !confirm(words.replace.replace("{time}", time))) return;
+  if (stranger) for (const page of typed) write(page.dataset.id, "");
   write(NAME, file.reviewer);
   for (const page of given) write(page.dataset.id, file.items[page.dataset.id]);
   write(UNSAVED, !stranger && typed.some((page) => !given.includes(page)));
@@ -161,6 +171,8 @@ one("main").addEventListener("click", ({ target }) => {
   if (page && target.dataset.turn === "1" && !neighbour(1)) one("#saving").requestSubmit();
   else if (target.dataset.turn) turn(Number(target.dataset.turn));
 });
+// After a click or a tap on a choice, the arrows turn the page, and don't change that choice.
+one("main").addEventListener("click", ({ detail }) => detail && setTimeout(() => one("fieldset :focus")?.blur()));
 reviewer.pattern = ".*[\\p{L}\\p{N}].*";
 reviewer.addEventListener("input", () => write(NAME, reviewer.value));
 one("nav").addEventListener("change", filter);
@@ -168,11 +180,7 @@ one("#saving").addEventListener("submit", save);
 one("#print").addEventListener("click", () => print());
 one("#load").addEventListener("click", () => one("#file").click());
 one("#file").addEventListener("change", ({ target }) => load(target.files[0]).finally(() => (target.value = "")));
-one("#clear").addEventListener("click", () => {
-  if (!confirm(words.erase)) return;
-  clear();
-  showRatings();
-});
+one("#clear").addEventListener("click", erase);
 addEventListener("keydown", (event) => {
   const step = { ArrowRight: 1, ArrowLeft: -1 }[event.key];
   if (step && !(event.altKey || event.ctrlKey || event.metaKey || event.shiftKey || event.target.matches("input, textarea, select"))) turn(step);

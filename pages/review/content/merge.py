@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from difcore.stats.plan import Plan
 from pages.review.content.model import ItemContent, Version
 from pages.review.content.names import group_labels
 from pages.review.model import Test
@@ -11,7 +12,7 @@ from pages.review.model import Test
 
 @dataclass(frozen=True)
 class Piece:
-    """`part` is a field of `Version`, or "area". `version` is a group's label, or "" for every group."""
+    """`part` is a field of `Version`, "area", "id" or "field_test". `version` is "" for every group."""
 
     item: str
     version: str
@@ -30,7 +31,9 @@ def merge(
 ) -> tuple[dict[str, ItemContent], tuple[Clash, ...]]:
     """The content with the pieces, and those that met another value, which stays unless `overwrite`."""
     content, clashes, touched = dict(test.content), [], set()
-    for piece in sorted(pieces, key=lambda piece: bool(piece.version)):
+    for piece in sorted(
+        (each for each in pieces if each.part != "field_test"), key=lambda piece: bool(piece.version)
+    ):
         content[piece.item], met = _added(content.get(piece.item, ItemContent()), piece, overwrite)
         clashes += met
         touched.add(piece.item)
@@ -42,11 +45,24 @@ def merge(
     return content, tuple(clashes)
 
 
+def with_statuses(test: Test, pieces: Iterable[Piece]) -> Plan:
+    """The plan with the field-test items that the pieces mark. Items that they are silent on stay."""
+    marked = dict.fromkeys(test.plan.field_test, "yes") | {
+        each.item: each.value for each in pieces if each.part == "field_test"
+    }
+    return replace(
+        test.plan, field_test=tuple(item for item in test.source.items if marked.get(item) == "yes")
+    )
+
+
 def _added(content: ItemContent, piece: Piece, overwrite: bool) -> tuple[ItemContent, list[Clash]]:
     """A group's version starts from the shared one, and follows it wherever it has nothing of its own."""
-    if piece.part == "area":
-        clashes = [] if content.area in ("", piece.value) else [Clash(piece, content.area)]
-        return replace(content, area=content.area if clashes and not overwrite else piece.value), clashes
+    if piece.part in ("area", "id"):
+        present = getattr(content, piece.part)
+        clashes = [] if present in ("", piece.value) else [Clash(piece, present)]
+        return replace(
+            content, **{piece.part: present if clashes and not overwrite else piece.value}
+        ), clashes
     versions, shared = dict(content.versions), content.versions.get("", Version())
     inherited = getattr(shared, piece.part)
     if piece.version or not versions or "" in versions:

@@ -26,10 +26,14 @@ class Version:
 
 @dataclass(frozen=True)
 class ItemContent:
-    """`versions` are by the `version_key` of the group that saw them, or under "" if all saw the same."""
+    """`versions` are by the `version_key` of the group that saw them, or under "" if all saw the same.
+
+    `id` stays with the item from year to year, whatever its name in a test.
+    """
 
     versions: Mapping[str, Version] = field(default_factory=dict)
     area: str = ""
+    id: str = ""
 
 
 def version_key(column: str, label: str) -> str:

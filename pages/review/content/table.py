@@ -34,6 +34,12 @@ HEADERS = {
     "key": "(answer)?key|answer|correct(answer|option|response)?",
     "area": "(content)?(area|domain|strand)|topic",
     "back_translation": "backtranslat(ion|ed)|translatedback",
+    "id": "(item)?(bank|permanent|unique)(id|code|number)|accession(number)?|uin",
+    "field_test": "fieldtest(item)?|pretest|pilot|(item)?status",
+}
+STATUSES = {
+    "yes": "y|yes|true|1|x|ft|fieldtest|pretest|pilot",
+    "no": "n|no|false|0|op|operational|scored|live",
 }
 OPTION = re.compile(r"(?:option|opt|choice|answer|response|alternative)?([a-z]|[1-9]|1\d)")
 LETTERED = re.compile(r"(?:^|(?<=[\s;|,]))\(?([A-Za-z])(?:\)|[.:](?=\s))\s*")
@@ -67,6 +73,12 @@ def template(test: Test, group: str = "") -> pd.DataFrame:
             **{f"Option {LETTERS[at]}": "".join(version.options[at : at + 1]) for at in range(most)},
             "Key": version.key,
             "Back-translation": version.back_translation,
+            **({"Bank ID": about.id} if any(each.id for each in test.content.values()) else {}),
+            **(
+                {"Field test": "yes" if item in test.plan.field_test else "no"}
+                if test.plan.field_test
+                else {}
+            ),
         }
         for item, about in contents.items()
         for label, version in (
@@ -97,6 +109,9 @@ def read_table(test: Test, file: Source, encoding: str | None) -> tuple[list[Pie
             "options": choices,
             "key": key,
         }
+        if (status := parts.get("field_test")) and not (known := _status(str(status))):
+            notes.append(Note("status_unknown", file=file.name, value=status))
+        parts["field_test"] = known if status else ""
         pieces += [Piece(item, version, part, value) for part, value in parts.items() if value]
         doubts = {
             "options_unclear": row.get("options") and not choices,
@@ -112,6 +127,10 @@ def read_table(test: Test, file: Source, encoding: str | None) -> tuple[list[Pie
 def _unguarded(text: str) -> str:
     """Without the apostrophe that keeps a spreadsheet from running a cell of a CSV file."""
     return text[1:] if text.startswith("'") and FORMULA.match(text[1:]) else text
+
+
+def _status(cell: str) -> str:
+    return next((status for status, pattern in STATUSES.items() if re.fullmatch(pattern, squeezed(cell))), "")
 
 
 def _part(header: str) -> str | None:
@@ -142,7 +161,9 @@ def _roles(table: Mapping[str, list[str]], items: Names, versions: Names, file: 
     best = max(hits, key=hits.__getitem__, default="")
     if not best or not (hits[best] or _part(best) == "item"):
         raise ReviewError("no_item_column", file=file)
-    roles = {name: role for name, role in roles.items() if role[0] != "item"} | {best: ("item", "")}
+    # Beside the items' names, an "Item ID" is what stays the same from year to year.
+    ids = {name: ("id", "") for name in candidates if _part(name) == "item" and squeezed(name).endswith("id")}
+    roles = ids | {name: role for name, role in roles.items() if role[0] != "item"} | {best: ("item", "")}
     # Beside an "Answer", a "Key" is the key; the other column is then listed as unused.
     first = {
         role: name for name, role in sorted(roles.items(), key=lambda entry: squeezed(entry[0]) in HEADERS)

@@ -41,7 +41,7 @@ def what_was_read(test: Test) -> None:
             said.append("Outside matching score: {}, with reliability {:g}.".format(*outside))
         widgets.say(" ".join([*said, "Reliability is coefficient alpha."]), "aside")
     with scores:
-        if cases[0].findings.totals.shares is None:
+        if cases[0].counted.totals.shares is None:
             widgets.say("A reviewer's copy holds no counts of scores.", "aside")
             return
         if len(cases) > MOST_CURVES:

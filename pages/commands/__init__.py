@@ -1,0 +1,1 @@
+"""`dif-review build` and `dif-review report`: a review without a browser."""

@@ -1,0 +1,218 @@
+"""Stored results, field-test items, items with a past, and the table of classes."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from difcore import PRESETS, InputError
+from difcore.methods import MH, SIBTEST
+from difcore.stats.classification import classification
+from pages.components.place import short_id
+from pages.reports import minutes, packet
+from pages.review import analyses, meeting, past
+from pages.review.agenda import agenda, entry_for
+from pages.review.analyses import analyzed
+from pages.review.cases import cases, remainder
+from pages.review.content.model import ItemContent, Version
+from pages.review.copies import reviewers_copy
+from pages.review.decisions import Grounds
+from pages.review.example import example_review
+from pages.review.file import ReviewFile, from_bytes, to_bytes
+from pages.review.model import Agenda, Review
+from pages.text import classification as table
+from pages.text import wording
+from tests.pages.driver import go, open_page, saved, text_of, widget
+from tests.pages.reviews import review_of
+from tests.pages.test_reports import EXAMPLE, TEST, decide, simulated, words
+from tests.simulated import in_booklets, responses
+
+
+def with_plan(review, **changes):
+    test = review.tests[0]
+    return review.with_plan(test.id, replace(test.plan, **changes))
+
+
+@pytest.mark.parametrize(
+    "review",
+    [
+        with_plan(EXAMPLE, bundles={"B": ("Q1", "Q7")}),
+        review_of(in_booklets(responses(harder={1: 1})), blank="not-presented", bundles={"B": ("Q1",)}),
+        review_of(responses(categories=3), match="ability", match_reliability=0.9, bundles={"B": ("Q1",)}),
+        review_of(responses(items=220), bundles={"B": ("Q1",)}),
+    ],
+)
+def test_a_saved_review_opens_without_analysis_and_draws_the_same(review, monkeypatch):
+    path, fresh = saved(analyzed(review)), cases(review)[0]
+    monkeypatch.setattr(analyses, "findings_of", None)
+    stored = cases(ReviewFile(path).load())[0]
+    pd.testing.assert_frame_equal(stored.comparison.table, fresh.comparison.table)
+    np.testing.assert_array_equal(
+        stored.counted.comparison.counts.weight, fresh.counted.comparison.counts.weight
+    )
+    np.testing.assert_array_equal(*(each.counted.bundle_curves("B", 1).mean for each in (stored, fresh)))
+    assert stored.counted.wrong_options("Q7", 1).keys() == fresh.counted.wrong_options("Q7", 1).keys()
+
+
+def test_stored_results_are_not_taken_once_anything_under_them_has_changed(monkeypatch):
+    review = from_bytes(to_bytes(analyzed(Review("R", (simulated(),)))))
+    test = review.tests[0]
+    changed = (
+        review.with_settings(PRESETS["ets"]),
+        with_plan(review, field_test=("I1",)),
+        with_plan(review, bundles={"B": ("I1",)}),
+        review.replace_data(test.id, simulated(harder=(3,))),
+    )
+    assert [
+        cases(each)[0].findings is test.stored[0] for each in (with_plan(review, cut_score=3), *changed)
+    ] == [True, *[False] * 4]
+    monkeypatch.setattr(analyses, "__version__", "later")
+    assert cases(replace(review))[0].findings is not test.stored[0]
+
+
+def test_field_test_items_are_analyzed_and_counted_apart():
+    review = with_plan(EXAMPLE, field_test=("Q1", "Q7"))
+    case, kept_out = cases(review)[0], cases(with_plan(EXAMPLE, not_in_anchor=("Q1", "Q7")))[0]
+    pd.testing.assert_frame_equal(case.comparison.table, kept_out.comparison.table)
+    assert re.fullmatch(r"3 of 38 items need a look.* Field test: 1 of 2 is flagged\.", wording.summary(case))
+    assert (remainder(case, ()).maximum, remainder(case, ["Q7"]).maximum) == (38, 38)
+    assert "Q7" not in case.findings.net_effect.items
+    assert table.to_read([case])[["Test", "Items", "C for reference"]].to_numpy().tolist() == [
+        ["Mathematics", "38", "1"],
+        ["Mathematics (field test)", "2", "1"],
+    ]
+    assert "2 of 40 items" in text_of(open_page("flagged", review, status="field"))
+    assert "Status" not in [each.label for each in open_page("flagged", EXAMPLE).multiselect]
+    assert ["field-test item" in build(review) for build in (packet.packet, packet.blind_packet)] == [
+        True,
+        False,
+    ]
+    with pytest.raises(InputError, match="locked"):
+        with_plan(decide(review, "Q7", "keep"), field_test=())
+
+
+def test_the_table_of_classes_counts_each_item_once_under_the_group_it_favours():
+    results = cases(EXAMPLE)[0].comparison
+    rows, frame = results.rows.values(), results.table
+    found = classification(rows)
+    assert {cell: count for cell, count in found.items() if count} == {
+        "A": 36,
+        "B focal": 1,
+        "C reference": 2,
+        "C focal": 1,
+    }
+    for method, easier in ((MH, frame.mh_delta > 0), (SIBTEST, frame.sibtest_beta < 0)):
+        letters, found = frame[f"{method.name}_class"], classification(rows, method)
+        assert sum(found.values()) == 40
+        for letter in "BC":
+            assert (found[f"{letter} focal"], found[f"{letter} reference"]) == tuple(
+                ((letters == letter) & side).sum() for side in (easier, ~easier)
+            )
+
+
+def last_year():
+    review = decide(
+        decide(replace(EXAMPLE, title="2026"), "Q7", "keep", Grounds(reason="Part of the skill")),
+        "Q15",
+        "revise",
+    )
+    return decide(decide(review, "Q22", "keep", Grounds(reason="Chance")), "Q31", "keep", Grounds())
+
+
+def paired(review, earlier):
+    return list(past.pairings(review, earlier, past.likely_tests(review, earlier)))
+
+
+def test_items_are_paired_by_id_or_name_and_only_evidence_ticks_them():
+    def having(review, **content):
+        test = review.tests[0]
+        return review.with_test(test.id, content={**test.content, **content})
+
+    earlier = having(EXAMPLE, Q7=ItemContent(id="m-17"), Q2=ItemContent(id="M-2"))
+    new = ItemContent({"": Version(text="Another")})
+    today = having(
+        example_review(), Q1=ItemContent(id="M-17"), Q2=ItemContent(id="M-99"), Q3=new, Q4=ItemContent()
+    )
+    found = {each.item: (each.earlier.item, each.is_likely) for each in paired(today, earlier)}
+    assert [found.get(f"Q{number}") for number in range(1, 6)] == [
+        ("Q7", True),
+        None,
+        ("Q3", False),
+        ("Q4", False),
+        ("Q5", True),
+    ]
+
+
+def test_the_past_shows_wherever_the_statistics_do_and_carries_on():
+    earlier, today = (
+        from_bytes(to_bytes(reviewers_copy(last_year()))),
+        replace(example_review(), title="2027", recorder="R"),
+    )
+    review = ReviewFile(saved(past.with_past(today, earlier, paired(today, earlier)))).load()
+    said = "Earlier, in “2026”: easier for English (MH C, SIBTEST C, LR C). Keep: “Part of the skill”."
+    slide = {"meeting": short_id(review.tests[0].id, "Q7")}
+    assert said in words(packet.packet(review))
+    assert said in text_of(open_page("item", review)) and said in text_of(
+        open_page("meeting", review, **slide)
+    )
+    assert "2026" not in words(packet.blind_packet(review))
+    assert "Earlier, in" not in text_of(open_page("meeting", replace(review, blind=True), **slide))
+
+    review, later = decide(review, "Q7", "remove"), example_review()
+    for _ in range(2):
+        later = past.with_past(later, review, paired(later, review))
+    assert [(each.review, each.outcome) for each in later.tests[0].past["Q7"]] == [
+        ("2027", "remove"),
+        ("2026", "keep"),
+    ]
+    assert not entry_for(later, (later.tests[0].id, "Q7")).kept_and_no_worse
+    assert past.without_past(later, {review.tests[0].id, TEST.id}).tests[0].past == {}
+
+
+def test_only_items_that_were_kept_and_are_no_worse_are_set_aside():
+    today, earlier = replace(example_review(), recorder="R"), last_year()
+    review = past.with_past(today, earlier, paired(today, earlier))
+    test = review.tests[0]
+
+    def once(item, **changes):
+        (own,) = test.past[item]
+        return {item: (replace(own, results=(replace(own.results[0], **changes),)),)}
+
+    smaller, other_way = once("Q22", letters={"mh": "B"}), once("Q31", favors="English")
+    review = replace(
+        review.with_test(test.id, past={**test.past, **smaller, **other_way}), agenda=Agenda(set_aside=True)
+    )
+    assert [entry.item for entry in agenda(review) if entry.skipped] == ["Q7"]
+    text = words(minutes.minutes(review))
+    assert "5 items, 4 still open" in text and "no worse now Mathematics: Q7" in text
+    app = open_page("meeting", review)
+    widget(app.button, "Include").click().run()
+    assert not any(entry.skipped for entry in agenda(app.session_state.review))
+
+
+def test_the_minutes_put_the_record_first_and_start_no_trust_check(monkeypatch):
+    review = Review("R", (simulated(harder=(0, 1), size=640),), recorder="R")
+    review = meeting.keep_all(review, agenda(review), "Both fair")
+    with monkeypatch.context() as patch:
+        patch.setattr(analyses, "trust_of", None)
+        short, whole = (words(minutes.minutes(review, appendices=own)) for own in ((), minutes.APPENDICES))
+    assert whole.startswith(short) and "Appendix" not in short and whole.count("Appendix") == 4
+    assert re.search(
+        r"Decisions .*I\d, I\d Keep Both fair .*Items by class .*Science North South 640 640 12 10", short
+    )
+    assert "In simulated tests" not in whole
+
+    path = saved(review)
+    widget(open_page("report", review=path.stem).button, "Run the trust check").click().run()
+    monkeypatch.setattr(analyses, "_checks", {})
+    stored = ReviewFile(path).load()
+    assert "In simulated tests" in minutes.minutes(stored)
+    assert "In simulated tests" not in minutes.minutes(stored.unlock("").with_settings(PRESETS["ets"]))
+
+
+def test_the_overview_counts_flags_and_decisions():
+    app = go(open_page("data", decide(EXAMPLE, "Q7", "keep")), "overview")
+    assert "1 test and 2 comparisons. On the agenda: 5 items, 1 decided." in text_of(app)
+    assert "Mathematics English French 1,500 1,100 40 36 0 1 2 1" in text_of(app)
