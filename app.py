@@ -9,6 +9,7 @@ HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE))  # an installed copy keeps `pages` beside this file, out of site-packages
 
 from pages.components import frame, guard  # noqa: E402
+from pages.desktop.running import ROUTES  # noqa: E402
 
 PAGES = {
     "data": "Data",
@@ -25,7 +26,7 @@ PAGES = {
 
 
 def main() -> None:
-    st.set_page_config(page_title="DIF Review", layout="wide")
+    st.set_page_config(layout="wide")
     hidden = frame.hidden_pages()
     screens = [
         st.Page(
@@ -36,4 +37,4 @@ def main() -> None:
     frame.run(st.navigation(screens, position="top"), hidden)
 
 
-app = st.App(main, middleware=guard.MIDDLEWARE, on_script_error=frame.apologize)
+app = st.App(main, routes=ROUTES, middleware=guard.MIDDLEWARE, on_script_error=frame.apologize)

@@ -66,7 +66,7 @@ def first_page(browser: Browser, folder: Path) -> None:
 def open_file(browser: Browser, server: driver.Server, file: Path) -> Page:
     page = browser.new_context(viewport={"width": 1280, "height": 720}).new_page()
     page.add_init_script(STOPWATCH)
-    page.goto(server.url)
+    page.goto(server.at())
     page.locator("input[type=file]").first.wait_for(state="attached")
     driver.settle(page)
     page.evaluate("window.started = performance.now()")
@@ -138,7 +138,7 @@ def long_agenda(browser: Browser, folder: Path) -> float:
     with driver.Server(folder) as server:
         page = browser.new_context(viewport={"width": 1280, "height": 720}).new_page()
         page.add_init_script(STOPWATCH)
-        page.goto(f"{server.url}/meeting?review={path.stem}")
+        page.goto(server.at("meeting", review=path.stem))
         driver.click(page, "Start the meeting")
         return statistics.median(timed(page, partial(page.keyboard.press, "PageDown")) for _ in range(15))
 

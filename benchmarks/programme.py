@@ -99,7 +99,7 @@ def decide_half(path: Path) -> None:
 def dashboard(path: Path) -> None:
     with sync_playwright() as playwright, Server(path.parent) as server:
         page = playwright.chromium.launch(executable_path=chromium_path(), args=CHROMIUM_FLAGS).new_page()
-        page.goto(server.url)
+        page.goto(server.at())
         settle(page)
         steps = {"Opening it": lambda: click(page, "A year")}
         for again in ("", ", again"):

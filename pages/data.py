@@ -7,6 +7,7 @@ from pages.components.data import job as jobs
 from pages.components.data import welcome
 
 st.title("Data", anchor=False)
+jobs.take_handed_over()
 job, review = jobs.current(), state.review()
 if state.place().upload and not job:
     st.info("That form is no longer open: it was finished or cancelled, or left for over an hour.")

@@ -1,4 +1,4 @@
-"""`dif-review analyze`: the results table as CSV on standard output."""
+"""`dif-review analyze`: the results table as CSV on standard output, or in a file."""
 
 import gc
 import sys
@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, get_origin
 
+from difcore.cli import output
 from difcore.cli.arguments import (
     COMMAND,
     CommandError,
@@ -41,12 +42,11 @@ _SECTIONS = {
 def run(argv: list[str]) -> int:
     options = given(_parser().parse_args(argv))
     settings = take_settings(options)
-    files, bundles_out = options.pop("files"), options.pop("bundles_out", None)
+    files, out, bundles_out = (options.pop(name, None) for name in ("files", "out", "bundles_out"))
 
     # Imports make many objects and no garbage: collecting among them would add a fifth to a small run.
     gc.disable()
     from difcore.api import analyze
-    from difcore.export import to_csv
 
     gc.freeze()
     gc.enable()
@@ -54,20 +54,16 @@ def run(argv: list[str]) -> int:
     if bool(keywords["bundles"]) != bool(bundles_out):
         raise CommandError("bundles_incomplete")
     inputs = [*files, *(options.get(name) for name in ("key", "layout", "item_map", "bundles", "groups"))]
-    if bundles_out and bundles_out.resolve() in [path.resolve() for path in inputs if isinstance(path, Path)]:
-        raise CommandError("output_is_input", file=bundles_out)
+    output.check([out, bundles_out], inputs)
     for file in files:
         if file.is_file() and file.stat().st_size > _SLOW_BYTES:
             print(f"Reading {file.name} ({file.stat().st_size / 1e6:,.0f} MB)…", file=sys.stderr, flush=True)
     analysis = analyze(files, settings=settings, **keywords)
     if bundles_out:
-        try:
-            bundles_out.write_text(to_csv(analysis.bundles), encoding="utf-8", newline="")
-        except OSError as error:
-            raise CommandError("cannot_write", file=bundles_out, cause=error.strerror) from error
+        output.write(analysis.bundles, bundles_out, "Bundles")
     for note in analysis.sentences(COMMAND):
         print(note, file=sys.stderr)
-    sys.stdout.write(to_csv(analysis.items))
+    output.write(analysis.items, out, "Items")
     return 0
 
 
@@ -135,6 +131,7 @@ def _parser() -> ArgumentParser:
         help="text, a workbook, SPSS, Stata or Parquet; also in a .gz or .zip",
     )
 
+    output.add_out(parser)
     group = parser.add_argument_group("comparisons and bundles")
     add, repeat = group.add_argument, partial(group.add_argument, action="append")
     repeat("--reference", metavar="VALUE", required=True, help="The reference group of each --group. (+)")
@@ -143,7 +140,7 @@ def _parser() -> ArgumentParser:
     repeat("--bundle", metavar="NAME=SPEC", help="Items to test together. (+)")
     add("--bundles", metavar="FILE", type=Path, help="Item information, with the columns item and bundle.")
     add("--bundle-column", metavar="COLUMN", default="bundle", help="That file's column of bundles.")
-    add("--bundles-out", metavar="FILE", type=Path, help="Where to write the bundles' table, as CSV.")
+    add("--bundles-out", metavar="FILE", type=Path, help="Where to write the bundles' table.")
     for choice in fields(Recipe):
         if choice.name in _SECTIONS:
             group = parser.add_argument_group(_SECTIONS[choice.name])

@@ -1,11 +1,11 @@
-"""`dif-review simulate`: a study's results as CSV on standard output."""
+"""`dif-review simulate`: a study's results as CSV on standard output, or in a file."""
 
 import sys
 from argparse import ArgumentParser
 from dataclasses import fields
 
+from difcore.cli import output
 from difcore.cli.arguments import CommandError, Parser, add_choice, add_settings, flag, given, take_settings
-from difcore.export import to_csv
 from difcore.notes import Choice
 from difcore.settings import PRESETS, Settings
 from difcore.simulation import gierl, study
@@ -17,6 +17,7 @@ PAPER, OWN = "gierl-2000", "own"
 
 def run(argv: list[str]) -> int:
     options = given(_parser().parse_args(argv))
+    output.check([out := options.pop("out", None)])
     name, replications, seed = (options.pop(key) for key in ("study", "replications", "seed"))
     if name != OWN and options:
         raise CommandError("fixed_design", study=name, choice=Choice(next(iter(options))))
@@ -32,7 +33,7 @@ def run(argv: list[str]) -> int:
         question = QUESTIONS[name]
         table = question.table(_run(question.study(replications, seed)))
         print(question.sentence(table), file=sys.stderr)
-    sys.stdout.write(to_csv(table))
+    output.write(table, out, "Results")
     return 0
 
 
@@ -69,6 +70,7 @@ def _parser() -> ArgumentParser:
         metavar="NAME",
         help=f"{PAPER}: the study of Gierl, Jodoin and Ackerman. {questions} {OWN}: a design of your own.",
     )
+    output.add_out(parser)
     for choice in fields(study.Study):
         if choice.metadata:
             add_choice(parser, choice, f"Default: {choice.default}", default=choice.default)

@@ -6,7 +6,9 @@ import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from pages.components import state
+from pages.desktop import running
 from pages.language import _, speaking
+from pages.review import library
 from pages.text.plain import markdown_safe
 
 HERE = Path(__file__).parent
@@ -29,6 +31,11 @@ def run(page: StreamlitPage, hidden: set[str]) -> None:
     state.refresh(page.title)
     if hidden - hidden_pages():
         st.rerun()
+    st.set_page_config(
+        page_title=f"{review.title} – DIF Review" if (review := state.review()) else "DIF Review"
+    )
+    if running.launch:
+        _quit(running.launch)
     if unsaved := state.unsaved():
         with (
             st.container(key="unsaved", horizontal=True, vertical_alignment="center", wrap=False),
@@ -42,12 +49,20 @@ def run(page: StreamlitPage, hidden: set[str]) -> None:
         st.rerun()
 
 
+def _quit(launch: running.Launch) -> None:
+    with st.container(key="quit"), st.popover("Quit", type="tertiary"):
+        st.text("Your reviews are saved. This stops DIF Review in all its windows.")
+        st.button("Stop DIF Review", type="primary", on_click=launch.quit)
+
+
 def apologize(error: Exception) -> bool:
-    """Shown in place of a traceback, which still goes to the terminal."""
+    """Shown in place of a traceback, which still goes to the terminal or the log."""
     cause = (
         "There is not enough memory for this."
         if isinstance(error, MemoryError)
         else "Something went wrong here."
     )
-    st.error(f"{cause} Your saved work is safe. The terminal that runs DIF Review has the details.")
+    from_menu = running.launch and running.launch.patience
+    log = library.folder().resolve() / "log.txt" if from_menu else "the terminal that runs DIF Review"
+    st.error(markdown_safe(f"{cause} Your saved work is safe. The details are in {log}."))
     return True

@@ -1,4 +1,4 @@
-"""Keeps the server and its page to this machine."""
+"""Keeps the server and its page to this machine, and to its user."""
 
 from urllib.parse import urlsplit
 
@@ -8,6 +8,8 @@ from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from pages.desktop.running import only_its_user
 
 MultiPartParser.spool_max_size = 0  # no limit, or an upload above 1 MB would pass through a temporary file
 
@@ -37,4 +39,5 @@ def _same_origin_only(app: ASGIApp) -> ASGIApp:
 MIDDLEWARE = [
     Middleware(TrustedHostMiddleware, allowed_hosts=LOOPBACK, www_redirect=False),
     Middleware(_same_origin_only),
+    Middleware(only_its_user),
 ]

@@ -50,11 +50,14 @@ def controls(review: Review) -> None:
     from pages.review.copies import why_no_copy
     from pages.review.plans import plan_text
 
+    path = library.path_of(
+        state.place().review
+    ).resolve()  # the Microsoft Store's Python redirects the folder
     with st.container(horizontal=True, vertical_alignment="bottom"):
         widgets.bound(st.text_input, "Review", review.title, _rename, max_chars=120)
         with st.popover("Save a copy", icon=":material/download:"):
-            st.caption(
-                "Every change is saved on this computer as you make it. A copy is for filing or sharing."
+            widgets.say(
+                f"Every change is saved to {path} as you make it. A copy is for filing or sharing.", "aside"
             )
             if not review.is_copy:
                 _copy_button("Whole review", review, rows=True)
@@ -73,6 +76,8 @@ def controls(review: Review) -> None:
             )
             st.caption("To upload with the files, or for `dif-review build`. It holds any answer keys.")
         st.button("Close", on_click=state.close, help="Back to your reviews, or to start a new one")
+    if path.parent != library.folder().resolve():
+        widgets.say(f"Every change is saved to {path}.", "aside")
 
 
 def _rename(title: str) -> None:

@@ -6,7 +6,6 @@ difcore is imported where it is used, so that the first page does not wait for p
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -36,9 +35,7 @@ def refresh(page: str) -> None:
     The address has a say only on arriving at a page, as by Back. At other times it may lag behind a click.
     """
     asked = Place.of(st.query_params.to_dict())
-    if "place" not in st.session_state:
-        _enter(replace(asked, review=asked.review or os.environ.get("DIF_REVIEW_OPEN", "")))
-    elif asked.review and page != st.session_state.page:
+    if "place" not in st.session_state or asked.review and page != st.session_state.page:
         _enter(asked)
     st.session_state.visits = st.session_state.get("visits", 0) + (page != st.session_state.get("page"))
     st.session_state.page = page

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import datetime
 from hashlib import sha256
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
+from urllib.parse import quote
 
 from difcore.errors import InputError
 from pages.review.errors import FileError
@@ -24,7 +25,14 @@ TABLES = (
     "array INTEGER NOT NULL, start INTEGER NOT NULL, size INTEGER NOT NULL, bytes BLOB NOT NULL, "
     "PRIMARY KEY (stamp, array, start))",
 )
-PRAGMAS = ("trusted_schema = OFF", "foreign_keys = ON", "secure_delete = ON", "synchronous = EXTRA")
+# Without fullfsync, macOS leaves a commit in the drive's cache.
+PRAGMAS = (
+    "trusted_schema = OFF",
+    "foreign_keys = ON",
+    "secure_delete = ON",
+    "synchronous = EXTRA",
+    "fullfsync = ON",
+)
 
 Key = tuple[str, str, str]  # the test's id, the field, and the item; "" where there is none
 Chunk = tuple[int, int, int, bytes]  # array, start, size, bytes
@@ -114,6 +122,11 @@ def _checksum(data: Any, chunks: Sequence[Chunk] = ()) -> str:
     return digest.hexdigest()
 
 
+def address_of(path: PurePath) -> str:
+    """Never creates the file. All is escaped, since SQLite would refuse a network drive's //server."""
+    return f"file:{quote(os.fsencode(path), safe='')}?mode=rw"
+
+
 @contextmanager
 def transaction(
     path: Path, *, write: bool = False, new: bool = False, wait: float = 20
@@ -122,8 +135,9 @@ def transaction(
 
     Only SQLite may open a review: closing any other handle on the file would drop this process's locks.
     """
-    address = f"{path.resolve().as_uri()}?mode=rw"
-    with closing(sqlite3.connect(address, uri=True, isolation_level=None, timeout=wait)) as connection:
+    with closing(
+        sqlite3.connect(address_of(path.resolve()), uri=True, isolation_level=None, timeout=wait)
+    ) as connection:
         for pragma in PRAGMAS:
             connection.execute(f"PRAGMA {pragma}")
         connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")

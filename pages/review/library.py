@@ -72,10 +72,20 @@ def mark(review_id: str, suffix: str, text: str = "") -> None:
         path.write_text(text, "utf-8", "replace")
 
 
+def problem_of(path: Path) -> Note | None:
+    """Why a file can't be opened as a review."""
+    try:
+        _summary(path)
+    except InputError as error:
+        return error.problem
+    return None
+
+
 def register(path: Path) -> str:
     """Lists a review that stays where it is, and returns its id."""
     _summary(path := path.resolve())
     if path.parent == folder().resolve() and path.suffix == SUFFIX and path.stem.isalnum():
+        restore(path.stem)
         return path.stem
     review_id = sha256(os.fsencode(path)).hexdigest()[:12]
     mark(review_id, POINTER, str(path))

@@ -34,7 +34,7 @@ def page(blank_page, server):
     """The first page, with no review. The test fails if the server logs a traceback meanwhile."""
     shutil.rmtree(server.home, ignore_errors=True)
     logged = len(server.output())
-    blank_page.goto(server.url)
+    blank_page.goto(server.at())
     settle(blank_page)
     yield blank_page
     assert "Traceback" not in server.output()[logged:]

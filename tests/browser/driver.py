@@ -1,12 +1,15 @@
 """Starts the dashboard and drives it in Chromium. The benchmarks use it too."""
 
+import contextlib
 import os
+import re
 import shutil
 import socket
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from urllib.parse import urlencode
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 PAGES = [
@@ -49,7 +52,7 @@ class Server:
         self.url = f"http://127.0.0.1:{self.port}"
         self.home = Path(home)
         paths = {} if INSTALLED else {"PYTHONPATH": str(CHECKOUT)}
-        self.log = tempfile.TemporaryFile("w+", encoding="utf-8")  # noqa: SIM115
+        self.log = tempfile.TemporaryFile("a+", encoding="utf-8")  # noqa: SIM115
         self.process = subprocess.Popen(
             [*COMMAND, *map(str, arguments), "--no-browser", "--port", str(self.port)],
             env=os.environ | paths | {"DIF_REVIEW_HOME": str(home)} | (env or {}),
@@ -57,7 +60,21 @@ class Server:
             stdout=self.log,
             stderr=self.log,
         )
-        wait_for_port(self.port, self.process)
+        self.address = self._printed_address()
+        self.token = self.address.rpartition("token=")[2]
+
+    def _printed_address(self):
+        for _ in range(6000):
+            if found := re.search(r"http://\S+token=\S+(?=\n)", self.output()):
+                return found[0]
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self.process.wait(0.01)
+                break
+        raise RuntimeError(f"The dashboard did not start: {self.output()}")
+
+    def at(self, page="", **place):
+        """The address of a page, with the secret."""
+        return f"{self.url}/{page}?{urlencode(place | {'token': self.token})}"
 
     def output(self):
         self.log.seek(0)

@@ -14,7 +14,7 @@ from tests.pages.driver import saved
 
 def start(page, server, review):
     path = saved(replace(review, recorder="Chair"))
-    page.goto(f"{server.url}/meeting?review={path.stem}")
+    page.goto(server.at("meeting", review=path.stem))
     settle(page)
     page.get_by_role("button", name="Start the meeting").press("Enter")
     settle(page)
@@ -172,7 +172,7 @@ def test_a_stray_word_records_nothing_at_any_speed(blank_page, own_server, delay
 
 def test_keys_pressed_while_the_first_item_loads_count(blank_page, own_server):
     page, path = blank_page, saved(replace(example_review(), recorder="Chair"))
-    page.goto(f"{own_server.url}/meeting?review={path.stem}")
+    page.goto(own_server.at("meeting", review=path.stem))
     settle(page)
     page.get_by_role("button", name="Start the meeting").click()
     press(page, "k", "Enter", "PageDown", "d", "Enter")

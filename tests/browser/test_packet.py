@@ -74,7 +74,7 @@ def test_ratings_outlast_the_tab_and_reach_the_slide(open_packet, blank_page, ow
     (broken := tmp_path / "broken.json").write_bytes(file.read_bytes()[:50])
 
     page = blank_page
-    page.goto(f"{own_server.url}/meeting?review={saved(replace(REVIEW, recorder='Chair')).stem}")
+    page.goto(own_server.at("meeting", review=saved(replace(REVIEW, recorder="Chair")).stem))
     page.get_by_text("Reviewers' ratings").click()
     page.locator("input[type=file]").set_input_files([broken, file])
     expect(page.get_by_text("broken.json is damaged")).to_be_visible(timeout=20_000)

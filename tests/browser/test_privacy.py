@@ -47,9 +47,9 @@ def test_a_full_visit_with_hostile_names(browser, server, tmp_path):
         context.on("request", lambda request: requests.append(request.url))
         page = context.new_page()
         page.on("websocket", lambda websocket: requests.append(websocket.url))
-        page.goto(server.url)
+        page.goto(server.at())
         load(page, file, reference=GROUPS["R"])
-        for title in PAGES:
+        for title in (title for title in PAGES if title != "Overview"):
             visit(page, title)
             check()
 
@@ -92,25 +92,62 @@ def test_a_full_visit_with_hostile_names(browser, server, tmp_path):
     }
 
 
-def status(server, path, **headers):
+def answer(server, path, **headers):
     connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=20)
     connection.request(
         "GET", path, headers={name.replace("_", "-"): value for name, value in headers.items()}
     )
-    return connection.getresponse().status
+    return connection.getresponse()
 
 
-@pytest.mark.parametrize("path", ["/", "/_stcore/health", "/_stcore/stream"])
-def test_a_foreign_host_is_refused(server, path):
-    upgrade = {
-        "Connection": "Upgrade",
-        "Upgrade": "websocket",
-        "Sec_WebSocket_Version": "13",
-        "Sec_WebSocket_Key": "A" * 22 + "==",
-    }
-    headers = upgrade if path.endswith("stream") else {}
-    assert status(server, path, **headers) in (101, 200)
-    assert status(server, path, Host="foreign.test", **headers) in (400, 403)
+UPGRADE = {
+    "Connection": "Upgrade",
+    "Upgrade": "websocket",
+    "Sec_WebSocket_Version": "13",
+    "Sec_WebSocket_Key": "A" * 22 + "==",
+}
+
+
+def cookie_of(server):
+    return answer(server, f"/?token={server.token}").headers["Set-Cookie"].split(";")[0]
+
+
+@pytest.mark.parametrize("path", ["/", "/item", "/favicon.png", "/_stcore/health", "/_stcore/stream"])
+def test_a_foreign_host_is_refused_and_so_is_anyone_without_the_secret(server, path):
+    headers, cookie = UPGRADE if path.endswith("stream") else {}, cookie_of(server)
+    assert answer(server, path, Cookie=cookie, **headers).status in (101, 200)
+    assert answer(server, path, Cookie=cookie, Host="foreign.test", **headers).status in (400, 403)
+    for wrong in ("", cookie[:-1], cookie.split("=")[0] + "="):
+        assert answer(server, f"{path}?token=%C3%A9{server.token[1:]}", Cookie=wrong, **headers).status == 403
+
+
+def test_downloads_and_uploads_need_the_secret_which_no_page_or_report_holds(page, server, browser):
+    requests = []
+    page.on("request", requests.append)
+    page.locator("input[type=file]").first.set_input_files(
+        {"name": "a.csv", "mimeType": "text/csv", "buffer": b"a,b\n1,2\n"}
+    )
+    click(page, "Cancel")
+    click(page, "Open the example")
+    visit(page, "Report")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Draft minutes").click()
+    media, upload = download.value.url, next(each.url for each in requests if each.method == "PUT")
+    assert page.request.get(media).ok
+    shown = (
+        page.url,
+        page.content(),
+        page.evaluate("document.cookie"),
+        download.value.path().read_text("utf-8"),
+    )
+    assert not any(server.token in each for each in shown)
+    with browser.new_context() as stranger:
+        assert (stranger.request.get(media).status, stranger.request.put(upload, data="x").status) == (
+            403,
+            403,
+        )
+        (other := stranger.new_page()).goto(page.url)
+        assert "DIF Review is private" in other.inner_text("body") and "Example" not in other.content()
 
 
 def test_it_listens_on_one_loopback_address_whatever_the_environment_says(tmp_path):
@@ -126,7 +163,7 @@ def test_ctrl_c_stops_it_cleanly_and_leaves_no_temporary_file(blank_page, tmp_pa
     frame.to_csv(file := tmp_path / "large.csv", index=False)
     assert file.stat().st_size > 2**20  # an upload this large passes through a temporary file
     with Server(tmp_path / "reviews", env={"TMPDIR": str(temporary)}) as running:
-        blank_page.goto(running.url)
+        blank_page.goto(running.at())
         load(blank_page, file, reference="R")
         running.process.send_signal(signal.SIGINT)
         assert running.process.wait(20) in (0, 130)

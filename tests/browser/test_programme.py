@@ -39,7 +39,7 @@ def latest():
 
 def test_files_become_tests_and_next_year_starts_from_them(blank_page, own_server, tmp_path):  # noqa: F811
     page = blank_page
-    page.goto(own_server.url)
+    page.goto(own_server.at())
     settle(page)
     files = [
         write(tmp_path, "math", key="A"),
@@ -111,7 +111,7 @@ def test_a_change_of_settings_can_be_cancelled_and_changes_nothing_until_it_ends
     tests = tuple(replace(simulated(60, 2000 + number), name=f"T{number}") for number in range(30))
     page, path = blank_page, saved(analyzed(Review("Year", tests)))
     before = path.read_bytes()
-    page.goto(f"{own_server.url}/settings?review={path.stem}")
+    page.goto(own_server.at("settings", review=path.stem))
     for leave in (page.get_by_role("button", name="Cancel").click, lambda: visit(page, "Overview")):
         settle(page)
         page.get_by_label("Significance level").fill("0.01")

@@ -18,7 +18,7 @@ def test_upload_a_file_and_visit_every_page(page, tmp_path):
     file = tmp_path / "responses.csv"
     responses(items=20, harder={5: 1.2}).drop(columns="ability").to_csv(file, index=False)
     load(page, file, reference="R")
-    for title in PAGES:
+    for title in (title for title in PAGES if title != "Overview"):
         visit(page, title)
         expect(page.get_by_role("heading", name=title, exact=True)).to_be_visible()
         no_problem_shown(page)
@@ -89,5 +89,7 @@ def test_a_saved_copy_opens_by_upload_and_from_the_command(page, tmp_path, label
     page.locator("input[type=file][accept*=difreview]").set_input_files(copy)
     expect(page.get_by_text("2,600 examinees and 40 items")).to_be_visible()
     with Server(tmp_path / "elsewhere", copy) as other:
-        page.goto(f"{other.url}/item")
+        page.goto(other.address)
+        expect(page.get_by_text(f"Every change is saved to {copy}.")).to_be_visible()
+        visit(page, "Item")
         expect(page.get_by_text("Q7 is harder for French")).to_be_visible(timeout=30_000)

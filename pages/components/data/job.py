@@ -21,6 +21,7 @@ from difcore.reading.source import Source
 from pages.components import state, widgets
 from pages.components.place import short_id
 from pages.components.uploads import uploader
+from pages.desktop import handover
 from pages.review.database import SUFFIX
 from pages.review.errors import ReviewError
 from pages.text.plain import listed
@@ -108,6 +109,12 @@ def current() -> Job | None:
     return None
 
 
+def take_handed_over() -> None:
+    """Starts on the files that were named on the command line."""
+    if files := handover.collect(state.place().upload):
+        take(None, *(Source(file.name, Source.of(file).read()) for file in files))
+
+
 def begin(purpose: Purpose, test: Test | None = None, **files: Any) -> None:
     cancel()
     job = Job(purpose, state.place().review, test, **files)
@@ -136,8 +143,6 @@ def finish(job: Job, test: Test) -> None:
 def leave_notes(notes: Sequence[str]) -> None:
     """For the page that follows the loading of several files."""
     st.session_state[state.key("loading notes")] = notes
-    if notes:
-        st.toast("See the notes on your files, at the top of the Data page.", duration="long")
 
 
 def kept_files(test: Test | None) -> tuple[tuple[Source, ...], dict[str, Source]]:

@@ -13,6 +13,8 @@ from pages.components.place import case_id
 from pages.review.errors import ReviewError
 from pages.review.model import Review, Test
 
+TO_THE_TOP = "<script>document.querySelector('[data-testid=stMain]').scrollTo(0, 0)</script>"
+
 
 def show(review: Review) -> None:
     reviews.controls(review)
@@ -49,6 +51,7 @@ def _loading_notes() -> None:
             for note in notes:
                 widgets.say(note, "caution")
         st.button("Dismiss", key="dismiss notes", on_click=st.session_state.pop, args=[key])
+        st.html(TO_THE_TOP, unsafe_allow_javascript=True)  # the form was left at its foot
 
 
 def _switch(test_id: str) -> None:

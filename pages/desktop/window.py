@@ -1,0 +1,72 @@
+"""A window of the app's own, through an installed browser's app mode."""
+
+import html
+import os
+import shutil
+import subprocess
+import sys
+import time
+import uuid
+import webbrowser
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path, PurePosixPath, PureWindowsPath
+
+from pages.desktop.secret import private_text
+from pages.review import library
+
+COMMANDS = ("microsoft-edge", "google-chrome", "google-chrome-stable", "chromium", "chromium-browser")
+ON_WINDOWS = (
+    r"Microsoft\Edge\Application\msedge.exe",
+    r"Google\Chrome\Application\chrome.exe",
+    r"Chromium\Application\chrome.exe",
+)
+ON_MACOS = ("Microsoft Edge", "Google Chrome", "Chromium")
+DOOR = '<!DOCTYPE html><title>DIF Review</title><meta http-equiv="refresh" content="0; url={}">'
+
+
+def candidates(platform: str, environment: Mapping[str, str]) -> Iterator[str]:
+    """Where a browser with an app mode may be. Windows and macOS put none on the PATH."""
+    if platform == "win32":
+        roots = filter(None, map(environment.get, ("PROGRAMFILES(X86)", "PROGRAMFILES", "LOCALAPPDATA")))
+        yield from (str(PureWindowsPath(root, program)) for root in roots for program in ON_WINDOWS)
+    elif platform == "darwin":
+        for root in ("/", environment.get("HOME", "/")):
+            yield from (
+                str(PurePosixPath(root, f"Applications/{name}.app/Contents/MacOS/{name}"))
+                for name in ON_MACOS
+            )
+    else:
+        yield from COMMANDS
+
+
+def open_window(address: str) -> None:
+    """In the default browser if there is no other, or if the user has named one in BROWSER."""
+    installed = filter(None, map(shutil.which, candidates(sys.platform, os.environ)))
+    if not os.environ.get("BROWSER") and (program := next(installed, None)):
+        silent = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+        with suppress(OSError):
+            # In a session of its own, so that Ctrl-C here does not close the user's other browser windows.
+            browser = subprocess.Popen(
+                [program, f"--app={_door(address, 'chromium')}"], start_new_session=True, **silent
+            )  # type: ignore[call-overload]
+            with suppress(subprocess.TimeoutExpired):
+                browser.wait(2)
+            if not browser.returncode:
+                return
+    webbrowser.open(_door(address, "firefox"))
+
+
+def _door(address: str, snap: str) -> str:
+    """A private page that leads on to the address, since any user can read a program's arguments.
+
+    Ubuntu's browsers are snaps, which can't read the data folder, but have one of their own.
+    """
+    folder = own if (own := Path.home() / "snap" / snap / "common").is_dir() else library.folder()
+    for old in folder.glob("dif-review-*.html"):
+        with suppress(OSError):
+            if time.time() - old.stat().st_mtime > 60:
+                old.unlink()
+    return private_text(
+        f"dif-review-{uuid.uuid4().hex[:8]}.html", DOOR.format(html.escape(address)), folder
+    ).as_uri()
