@@ -23,7 +23,7 @@ from difcore.stats.plan import Pair, pair_groups
 
 Names = str | Sequence[str]
 _FIELDS = {each.name: each for each in fields(Recipe)}
-_TYPED_KEY = re.compile(r"[A-Z\d|,; ]+|[a-h|,; ]+")
+TYPED_KEY = re.compile(r"[A-Z\d|,; ]+|[a-h|,; ]+")
 
 
 def reading_choices(name: str, value: Any, encoding: str | None) -> dict[str, Any]:
@@ -74,6 +74,8 @@ def _typed(value: Any, kind: Any, name: str) -> Any:
         if number is None or (whole and not number.is_integer()):
             raise InputError("not_a_number", choice=Choice(name), whole=whole, value=value)
         return int(number) if whole else number
+    if kind == str | None and isinstance(value, int | float):  # such as the sheet 2026
+        return str(value)
     converters: dict[Any, Callable[[Any], Any]] = {Spec: _spec, Texts: texts, str: cells.trim}
     return converters[kind](value) if kind in converters else value
 
@@ -116,7 +118,7 @@ def _spec(spec: Names) -> Spec:
 def _key(key: Any, encoding: str | None) -> dict[str, str] | tuple[str, ...]:
     if isinstance(key, Mapping | pd.Series):
         return {cells.label(name): "|".join(texts(answer)) for name, answer in key.items()}
-    if isinstance(key, str) and _TYPED_KEY.fullmatch(key) and (len(key) > 100 or not Path(key).exists()):
+    if isinstance(key, str) and TYPED_KEY.fullmatch(key) and (len(key) > 100 or not Path(key).exists()):
         return side.parse_key(key)
     return (
         side.read_key(key, encoding)

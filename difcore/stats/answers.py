@@ -3,7 +3,7 @@
 import numpy as np
 
 from difcore.responses import OMITTED, Choices, Responses
-from difcore.stats.arrays import Floats, divide
+from difcore.stats.arrays import Bools, Floats, divide
 from difcore.stats.counts import Counts
 from difcore.stats.sample import Sample
 from difcore.stats.tally import form_levels, tally
@@ -34,12 +34,13 @@ def count_options(choices: Choices, sample: Sample, counts: Counts) -> Floats:
     return table
 
 
-def count_totals(sample: Sample) -> Floats:
-    """The summed weight at each total score: [group, form, score], with a last, empty form."""
-    levels = max((int(sample.ranges[form.items].sum()) for form in sample.forms), default=0) + 1
+def count_totals(sample: Sample, counted: Bools) -> Floats:
+    """The weight at each total of the `counted` items: [group, form, score]. The last form is empty."""
+    levels = max((int((sample.ranges * counted)[form.items].sum()) for form in sample.forms), default=0) + 1
     table = np.zeros((2, len(sample.forms) + 1, levels))
     for number, form in enumerate(sample.forms):
-        total = form.scores[0].sum(axis=0, dtype=np.int32, where=form.levels is None or form.scores[0] > 0)
+        scores = form.scores[0] if counted.all() else form.scores[0, counted[form.items]]
+        total = scores.sum(axis=0, dtype=np.int32, where=form.levels is None or scores > 0)
         cell = form.group.astype(np.intp) * levels + total
         table[:, number] = np.bincount(cell, form.weights, 2 * levels).reshape(2, levels)
     return table

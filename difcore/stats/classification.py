@@ -14,6 +14,11 @@ def highest_class(row: Row) -> str:
     return str(max(row[f"{method}_class"] for method in METHODS))
 
 
+def flagged_class(row: Row) -> str:
+    """A flagged item's letter. One that is flagged for non-uniform DIF alone counts as B."""
+    return max(highest_class(row), "B")
+
+
 def classification(rows: Iterable[Row], method: Method | None = None) -> dict[str, int]:
     """By one method's letters; or else by the verdicts, with a flagged item under its highest letter."""
     found = Counter(_by_letter(row, method) if method else _by_verdict(row) for row in rows)
@@ -25,7 +30,7 @@ def _by_verdict(row: Row) -> str:
         return str(row["verdict"]) if row["verdict"] in CELLS else "A"
     if not row["favors"]:
         return "unclear"
-    return f"{max(highest_class(row), 'B')} {'focal' if row['favors'] == row['focal'] else 'reference'}"
+    return f"{flagged_class(row)} {'focal' if row['favors'] == row['focal'] else 'reference'}"
 
 
 def _by_letter(row: Row, method: Method) -> str:

@@ -10,7 +10,7 @@ from difcore.responses import Responses
 from difcore.settings import Settings
 from difcore.stats.analysis import Comparison, compare, for_each_pair
 from difcore.stats.answers import count_options, count_totals, difficulty_and_discrimination, omit_rates
-from difcore.stats.arrays import Floats, divide
+from difcore.stats.arrays import Bools, Floats, divide
 from difcore.stats.bundles import Bundle, assess_bundle
 from difcore.stats.counts import Counts, Moments
 from difcore.stats.curves import Curves, banded
@@ -178,8 +178,8 @@ def _findings(responses: Responses, plan: Plan, settings: Settings, sample: Samp
     counts, flagged = comparison.counts, [item for item in comparison.flagged if item not in plan.field_test]
     assert counts
     net_effect = assess_bundle("", flagged, sample, counts, settings) if flagged else None
-    described = _totals(sample, counts), omit_rates(responses, sample), _options(responses, sample, counts)
-    return Findings(comparison, *described, net_effect)
+    totals, options = _totals(sample, counts, comparison.operational), _options(responses, sample, counts)
+    return Findings(comparison, totals, omit_rates(responses, sample), options, net_effect)
 
 
 def recounted(results: Findings, responses: Responses) -> Findings:
@@ -191,7 +191,7 @@ def recounted(results: Findings, responses: Responses) -> Findings:
     return replace(
         results,
         comparison=replace(found, counts=counts, bundles=bundles),
-        totals=_totals(sample, counts),
+        totals=_totals(sample, counts, found.operational),
         options=_options(responses, sample, counts),
     )
 
@@ -201,14 +201,14 @@ def _options(responses: Responses, sample: Sample, counts: Counts) -> Options | 
     return Options(choices.options, choices.keys, count_options(choices, sample, counts)) if choices else None
 
 
-def _totals(sample: Sample, counts: Counts) -> Totals:
-    by_form = count_totals(sample)
+def _totals(sample: Sample, counts: Counts, operational: Bools) -> Totals:
+    by_form = count_totals(sample, operational)
     score, weight = np.arange(by_form.shape[-1]), by_form.sum(axis=1)
     size = weight.sum(axis=1)
     moments = Moments(np.array(sample.sizes, dtype=float), size, weight @ score, weight @ score**2)
-    items, variances = anchor_by_form(counts, np.ones_like(counts.anchor))
+    items, variances = anchor_by_form(counts, operational[None])
     alpha = coefficient_alpha(items[0], variances[0], by_form)
-    if counts.outside and (sample.seen != sample.sizes).any():  # examinees saw different items
+    if counts.outside and (sample.seen[operational] != sample.sizes).any():  # examinees saw different items
         alpha[:] = np.nan
     known = by_form.sum(axis=2) * ~np.isnan(alpha)
     reliability = divide((np.nan_to_num(alpha) * known).sum(axis=1), known.sum(axis=1), np.nan)

@@ -2,6 +2,7 @@
 
 import glob
 import sys
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -27,8 +28,8 @@ def run(argv: list[str]) -> int:
     arguments = parser.parse_args(argv)
     _require_free(out := arguments.out)
 
-    mistakes = Mistakes()
-    programme = read_plan(Source.of(arguments.plan), mistakes)
+    programme = read_plan(Source.of(arguments.plan))
+    mistakes = Mistakes(programme.mistakes)
     builders = [
         Builder(wanted, partial(_find, arguments.plan.parent), mistakes) for wanted in programme.tests
     ]
@@ -46,12 +47,15 @@ def run(argv: list[str]) -> int:
 
 
 def _find(folder: Path, name: str) -> list[Source]:
+    """Each keeps its folder in its name, since two tests' files may differ in that alone."""
     path = folder / Path(name).expanduser()
-    if path.exists() or "*" not in name:
-        return [Source.of(path)]
-    if found := sorted(glob.glob(name, root_dir=folder)):  # noqa: PTH207, since the pattern may be absolute
-        return [Source.of(folder / each) for each in found]
-    raise ReviewError("plan_no_file", file=name)
+    # glob, unlike Path.glob, takes an absolute pattern too.
+    found = [name] if path.exists() or "*" not in name else sorted(glob.glob(name, root_dir=folder))  # noqa: PTH207
+    if not found:
+        raise ReviewError("plan_no_file", file=name)
+    return [
+        replace(Source.of(folder / Path(each).expanduser()), name=Path(each).as_posix()) for each in found
+    ]
 
 
 def _require_free(path: Path) -> None:

@@ -12,9 +12,6 @@
 
   // A restarted server knows none of the page's buttons, and would ignore the first one pressed.
   const app = document.querySelector("[data-testid=stApp]");
-  // While it is away, Streamlit would ask about the internet.
-  const stopped = document.body.appendChild(Object.assign(document.createElement("div"), { className: "stopped", role: "alert" }));
-  stopped.innerHTML = "<h1>DIF Review has stopped</h1><p>What was saved is safe. You can close this window. Or start DIF Review again, and this window carries on.</p>";
   new MutationObserver(() => {
     if (app.dataset.testConnectionState !== "CONNECTED") return;
     setTimeout(() => document.querySelector(".st-key-frame button")?.click());

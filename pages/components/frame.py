@@ -14,6 +14,9 @@ from pages.text.plain import markdown_safe
 HERE = Path(__file__).parent
 SCRIPT = (HERE / "frame.js").read_text("utf-8")
 STYLE = "".join((HERE / name).read_text("utf-8") for name in ("app.css", "../reports/templates/items.css"))
+# Shown while the server is away, when Streamlit would ask about the internet.
+STOPPED = """<div class="stopped" role="alert"><b>DIF Review has stopped</b><p>What was saved is safe.
+You can close this window. Or start DIF Review again, and this window carries on.</p></div>"""
 
 
 def hidden_pages() -> set[str]:
@@ -28,6 +31,7 @@ def run(page: StreamlitPage, hidden: set[str]) -> None:
     with st.container(key="frame"):
         st.html(f"<script>{SCRIPT}</script>", unsafe_allow_javascript=True)
         st.button("Reconnect")
+    st.container(key="stopped").html(STOPPED)
     state.refresh(page.title)
     if hidden - hidden_pages():
         st.rerun()

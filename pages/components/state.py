@@ -35,7 +35,7 @@ def refresh(page: str) -> None:
     The address has a say only on arriving at a page, as by Back. At other times it may lag behind a click.
     """
     asked = Place.of(st.query_params.to_dict())
-    if "place" not in st.session_state or asked.review and page != st.session_state.page:
+    if "place" not in st.session_state or (asked.review and page != st.session_state.page):
         _enter(asked)
     st.session_state.visits = st.session_state.get("visits", 0) + (page != st.session_state.get("page"))
     st.session_state.page = page

@@ -8,7 +8,7 @@ import numpy as np
 
 from difcore.methods import SIBTEST
 from difcore.stats.arrays import divide
-from difcore.stats.classification import highest_class
+from difcore.stats.classification import flagged_class, highest_class
 from difcore.stats.results import Row
 from difcore.stats.sketch import in_steps
 from pages.figures.base import Figure, axis, ends, figure, hovering, named_axis, rule
@@ -141,7 +141,7 @@ def comparison_grid(cases: Sequence[Case], items: Sequence[str]) -> Figure:
         for column, case in enumerate(cases)
         for line, item in enumerate(items)
     ]
-    letters = [max(highest_class(row), "B") if row["verdict"] == "flagged" else "A" for *place, row in cells]
+    letters = [flagged_class(row) if row["verdict"] == "flagged" else "A" for *place, row in cells]
     signs = {"unconfirmed": "U", "inconclusive": "?", "not analyzed": "–", "clear": ""}
     arrows = [
         {case.pair.focal: "↑", case.pair.reference: "↓"}.get(row["favors"], "") for *place, case, row in cells

@@ -1,11 +1,11 @@
 """What a file is, and how it is laid out, by what its cells hold."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from itertools import permutations, product
 from pathlib import PurePath
 
@@ -23,6 +23,7 @@ from difcore.reading.table import Table
 from pages.loading.items import holds_numbers, item_like
 
 _FEWEST_ITEMS = 4  # a table with fewer columns that could be items is no wide table of responses
+_SAYS_NOTHING = re.compile(r"(19|20)\d\d|keys?|answers?|responses?|results?|data")
 _SMALL = 50_000_000
 
 
@@ -141,30 +142,37 @@ def _responses(some: pd.DataFrame, examinee: list[str], item: str, table: Table)
     return sorted(names, key=lambda name: (not holds_numbers(table.columns[name]), some[name].nunique()))
 
 
+def _gist(name: str) -> tuple[object, ...]:
+    """What a file's name says of its test and its role: equal for Math 6 key and math06_2027_key."""
+    words = re.findall(r"\d+|[^\W\d_]+", PurePath(name).stem.casefold())
+    own = (word.lstrip("0") for word in words if not _SAYS_NOTHING.fullmatch(word))
+    return bool({"key", "keys"} & {*words}), *own
+
+
 def propose_matches(wanted: Sequence[str], present: Sequence[str]) -> dict[str, str]:
-    """For each name, the most alike of those present, where no other name is more like that one."""
-
-    def likeness(one: str, other: str) -> float:
-        first, second = (PurePath(name).stem.casefold() for name in (one, other))
-        return 2 if PurePath(one).name == other else SequenceMatcher(None, first, second).ratio()
-
-    alike = {(one, other): likeness(one, other) for one in wanted for other in present}
-    best = {one: max(present, key=lambda other: alike[one, other]) for one in wanted if present}
-    return {
-        one: other
-        for one, other in best.items()
-        if alike[one, other] > 0.5
-        and all(alike[rival, other] < alike[one, other] for rival in wanted if rival != one)
-    }
+    """For each wanted name, the one present that says the same. A near miss, such as another grade, is none."""
+    if len(wanted) == len(present) == 1:
+        return {wanted[0]: present[0]}
+    found = {}
+    for likeness in (_gist, lambda name: PurePath(name).name):
+        for name in wanted:
+            rivals, same = (
+                [each for each in own if likeness(each) == likeness(name)] for own in (wanted, present)
+            )
+            if len(rivals) == len(same) == 1:
+                found[name] = same[0]
+    return found
 
 
 def propose_keys(files: Sequence[Source]) -> tuple[dict[Source, Source | None], list[Source]]:
-    """For files that are a test each: each one's key, if one is named after it; and all the keys."""
+    """For files that are a test each: each one's key, if one is named after it; and the keys left over."""
     keys = {}
     for file in (file for file in files if file.size < max(each.size for each in files) / 2):
         with suppress(InputError):
             if _is_key(side.read_beside(file)):
                 keys[file.name] = file
     tests = [file for file in files if file not in keys.values()]
-    named = propose_matches([file.name for file in tests], list(keys))
-    return {file: keys.get(named.get(file.name, "")) for file in tests}, list(keys.values())
+    wanted = {file: f"{PurePath(file.name).stem} key.csv" for file in tests}
+    named = propose_matches(list(wanted.values()), list(keys))
+    own = {file: keys.get(named.get(name, "")) for file, name in wanted.items()}
+    return own, [key for key in keys.values() if key not in own.values()]

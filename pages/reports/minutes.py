@@ -1,7 +1,7 @@
 """The minutes: the record that is filed."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from difcore.notes import Note
@@ -154,9 +154,22 @@ def _alike(review: Review, record: Sequence[Minute]) -> list[tuple[Test, list[li
 
 def _trust(current: Review, case: Case) -> str:
     """Never simulates. A check that was run after finalizing counts, if it is of the same results."""
-    later = current.test(case.test.id).checks if case.test.id in by_test(current) else {}
-    trust = known_trust(replace(case.test, checks={**later, **case.test.checks}), case.comparison)
+    today = (
+        each
+        for each in by_test(current).get(case.test.id, ())
+        if each.pair == case.pair and _same_run(each, case)
+    )
+    found = (known_trust(each.test, each.findings) for each in (case, *today))
+    trust = min(filter(None, found), key=lambda each: isinstance(each, Note), default=None)
     return trust_sentence(trust) if trust else ""
+
+
+def _same_run(one: Case, other: Case) -> bool:
+    first, second = (
+        (each.test.source.fingerprint, each.comparison.settings, each.comparison.not_in_anchor)
+        for each in (one, other)
+    )
+    return first == second
 
 
 def _has_totals(case: Case) -> bool:

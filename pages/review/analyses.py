@@ -39,7 +39,7 @@ def analyzed(review: Review, progress: Progress | None = None) -> Review:
         if progress:
             progress(done / len(review.tests))
         results = results_of(test, review.settings)
-        bases = (_check_basis(test, each.comparison) for each in results)
+        bases = (_check_basis(test, each) for each in results)
         checks = {basis: _checks[basis] for basis in bases if basis in _checks} | {**test.checks}
         basis = _basis(test, review.settings) if test.responses else ""
         tests.append(replace(test, stored=results, basis=basis, checks=checks))
@@ -72,16 +72,16 @@ def total_scores(responses: Responses, comparison: Comparison) -> TotalScores:
         return _remembered(known, comparison, lambda: TotalScores(responses, comparison))
 
 
-def known_trust(test: Test, comparison: Comparison) -> Trust | Note | None:
+def known_trust(test: Test, results: Findings) -> Trust | Note | None:
     """The check's result, or why there can be none; None if it is still to be run."""
-    basis = _check_basis(test, comparison)
-    return test.checks.get(basis) or _checks.get(basis) or why_no_check(comparison)
+    basis = _check_basis(test, results)
+    return test.checks.get(basis) or _checks.get(basis) or why_no_check(results.comparison)
 
 
-def check_trust(test: Test, comparison: Comparison, progress: Progress) -> None:
+def check_trust(test: Test, results: Findings, progress: Progress) -> None:
     """Simulates for some seconds, unless the result is known or there can be none."""
-    if not known_trust(test, comparison) and isinstance(trust := trust_of(comparison, progress), Trust):
-        _checks[_check_basis(test, comparison)] = trust
+    if not known_trust(test, results) and isinstance(trust := trust_of(results.comparison, progress), Trust):
+        _checks[_check_basis(test, results)] = trust
 
 
 def _analyze(test: Test, responses: Responses, settings: Settings) -> tuple[Findings, ...]:
@@ -96,9 +96,10 @@ def _basis(test: Test, settings: Settings) -> str:
     return _hash(__version__, test.source.fingerprint, test.responses.lowest_scores, settings, plan)
 
 
-def _check_basis(test: Test, comparison: Comparison) -> str:
+def _check_basis(test: Test, results: Findings) -> str:
+    found = results.comparison
     return _hash(
-        test.source.fingerprint, comparison.pair, comparison.settings, sorted(comparison.not_in_anchor)
+        results.version, test.source.fingerprint, found.pair, found.settings, sorted(found.not_in_anchor)
     )
 
 

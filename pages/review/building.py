@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ from difcore.settings import Settings
 from difcore.stats.plan import Plan
 from difcore.stats.removal import highest_total
 from pages.loading.columns import propose_columns
+from pages.loading.items import stem
 from pages.review.analyses import results_of
 from pages.review.content.delivery import read_content
 from pages.review.content.merge import merge, with_statuses
@@ -73,7 +75,11 @@ class Builder:
             responses = self._responses(tables, recipe)
             names = [file.name for file in files["data"]]
             test = Test.of(
-                self.wanted.name, responses, self._plan(responses, tables), ", ".join(names), recipe
+                self.wanted.name,
+                responses,
+                self._plan(responses, tables),
+                ", ".join(PurePath(name).name for name in names),
+                recipe,
             )
             test = self._with_content(self._with_names(test.read_from(names)), files["content"])
             if self._is_sound() and not self.wanted.faulty:
@@ -114,7 +120,10 @@ class Builder:
         return None
 
     def _fitted(self, recipe: Recipe, tables: Sequence[Table]) -> Recipe:
-        """Another file's choices, without the values that this one lacks, and with its own items."""
+        """Another file's choices, without the values that this one lacks, and with its own items.
+
+        Where it has items that are named as those were, any others may be another subject's.
+        """
 
         def present(column: str, values: Any) -> list[str]:
             found = {cells.fold(label) for table in tables for label in labels_of(table.column(column))}
@@ -128,10 +137,15 @@ class Builder:
         recipe = replace(recipe, leave_out=leave_out, merge=merged)
         parts = arrange(tables, recipe)
         columns, others = propose_columns(parts), {*recipe.person_columns, *self.wanted.unused}
-        likely = {*columns.items, *(self.wanted.like or ())} - others
+        earlier = {*(self.wanted.like or ())}
+        families = set(map(stem, earlier))
+        akin = {name for name in columns.possible if stem(name) in families}
+        likely = ({*akin, *earlier} if akin else {*columns.items, *earlier}) - others
         items = tuple(dict.fromkeys(name for part in parts for name in part.columns if name in likely))
         if passed_over := [name for name in columns.possible if name not in {*items, *others}]:
             self.notes.append(Note("columns_passed_over", names=passed_over))
+        if akin and (new := [name for name in items if name not in earlier]):
+            self.notes.append(Note("items_added", names=new))
         return replace(recipe, items=items, scored=tuple(name for name in items if name in recipe.scored))
 
     def _responses(self, tables: Sequence[Table], recipe: Recipe) -> Responses:

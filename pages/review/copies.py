@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from pathlib import PurePath
 
 from difcore.notes import Note
 from difcore.stats.curves import THIN
@@ -65,7 +66,8 @@ def _without_ids(source: Dataset) -> Dataset:
         {column: values if column in recipe.group else ("",) * len(values) for column, values in own.items()}
         for own in (recipe.leave_out, recipe.keep_only)
     )
-    return replace(source, recipe=replace(recipe, leave_out=leave_out, keep_only=keep_only))
+    files = tuple(PurePath(name).name for name in source.files)  # and a folder's name may be someone's
+    return replace(source, files=files, recipe=replace(recipe, leave_out=leave_out, keep_only=keep_only))
 
 
 def _removals_made(case: Case) -> Iterator[Remainder]:

@@ -321,7 +321,9 @@ class Review:
             cut_score=old.plan.cut_score if items == {*old.source.items} else None,
         )
         names = {**old.group_names, **new.group_names}
-        changed = renamed.with_test(test_id, source=new.source, responses=new.responses, group_names=names)
+        changed = renamed.with_test(
+            test_id, source=new.source, responses=new.responses, group_names=names, basis=""
+        )
         changed = changed.with_plan(test_id, plan)
         if new.source.fingerprint == old.source.fingerprint:
             return changed

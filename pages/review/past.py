@@ -1,7 +1,7 @@
 """An earlier review as history: pairing its items with this one's, and taking over what it found."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
@@ -16,12 +16,13 @@ from pages.review.model import Review, Test
 
 @dataclass(frozen=True)
 class Pairing:
-    """An item, and the one in the earlier review that it may be."""
+    """An item, and the one in the earlier review that it may be. A `sure_id` can mean no other item."""
 
     test: Test
     item: str
     earlier: Entry
     by_id: bool
+    sure_id: bool = False
 
     @property
     def texts(self) -> tuple[str, str]:
@@ -31,7 +32,7 @@ class Pairing:
     def is_likely(self) -> bool:
         """A name alone is no evidence: this year's Q1 is seldom last year's."""
         now, then = map(fold, self.texts)
-        return self.by_id or (bool(now) and now == then)
+        return now == then if now and then else self.sure_id
 
 
 def likely_tests(review: Review, earlier: Review) -> dict[str, str]:
@@ -46,18 +47,30 @@ def pairings(review: Review, earlier: Review, tests: Mapping[str, str]) -> Itera
     """By id, in any earlier test. Where either item has none, by name within the test that `tests` gives."""
     every = entries_for(earlier, ((test.id, item) for test in earlier.tests for item in test.source.items))
     by_key = {entry.key: entry for entry in every}
-    # Of the forms that shared an item, one that decided on it says the most.
-    ordered = sorted(every, key=lambda entry: (bool(entry.decision), bool(entry.flagged_in)))
-    by_id = {own: entry for entry in ordered if (own := _id(entry.test, entry.item))}
+    by_id = defaultdict(list)
+    for entry in every:
+        by_id[_id(entry.test, entry.item)].append(entry)
     for test in review.tests:
         names = item_names(earlier.test(tests[test.id])) if tests.get(test.id) else None
         for item in test.source.items:
-            if entry := by_id.get(_id(test, item)):
-                yield Pairing(test, item, entry, by_id=True)
+            if (own := _id(test, item)) and own in by_id:
+                yield _by_id(test, item, by_id[own], tests.get(test.id, ""))
             elif names and (name := names.find(item)):
                 entry = by_key[tests[test.id], name]
                 if not (_id(test, item) and _id(entry.test, name)):
                     yield Pairing(test, item, entry, by_id=False)
+
+
+def _by_id(test: Test, item: str, bearers: Sequence[Entry], paired: str) -> Pairing:
+    """Forms may share an item, and then its latest decision counts. But subjects may also number alike."""
+    text = fold(_text(test, item))
+    same = [each for each in bearers if text and fold(_text(each.test, each.item)) == text]
+    likely = same or [each for each in bearers if each.test.id == paired] or bearers
+    latest = max(
+        likely,
+        key=lambda each: (each.decision.time.timestamp() if each.decision else 0, bool(each.flagged_in)),
+    )
+    return Pairing(test, item, latest, by_id=True, sure_id=len(bearers) == 1)
 
 
 def with_past(review: Review, earlier: Review, confirmed: Iterable[Pairing]) -> Review:
@@ -98,11 +111,15 @@ def _latest_first(past: Iterable[Past]) -> tuple[Past, ...]:
 
 
 def _past(earlier: Review, entry: Entry) -> Past:
+    """A decided item has the results on which it was decided."""
+    every = entry.decision.figures if entry.decision else entry.figures
     results = []
-    for case in entry.flagged_in or entry.cases[:1]:
-        row = case.comparison.rows[entry.item]
-        letters = {name: row[f"{name}_class"] for name in METHODS}
-        results.append(PastResult(case.names, row["verdict"], case.name_of(row["favors"]), letters))
+    for figures in [each for each in every if each.words["verdict"] == "flagged"] or every[:1]:
+        pair, words = figures.pair, figures.words
+        reference, focal = entry.test.sides(pair).values()
+        favors = words["favors"] and entry.test.group_name(pair.group, words["favors"])
+        letters = {name: words[f"{name}_class"] for name in METHODS}
+        results.append(PastResult((reference, focal), words["verdict"], favors, letters))
     found = Past(earlier.title, entry.test.id, entry.item, tuple(results))
     decision = standing(entry.test.decisions.get(entry.test.removed.get(entry.item, entry.item), ()))
     if decision is None:

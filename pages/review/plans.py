@@ -6,13 +6,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
 from pathlib import PurePath
-from typing import Any, get_args, get_origin
+from typing import Annotated, Any, get_args, get_origin
 
 import msgspec
 import tomli_w
 
 from difcore.choices import check_value
 from difcore.errors import InputError
+from difcore.keywords import TYPED_KEY
 from difcore.notes import Note, Wording, keyword
 from difcore.reading.cells import fold
 from difcore.reading.recipe import Recipe, Spec, Texts
@@ -26,7 +27,7 @@ PLAN = Wording(keyword, *DASHBOARD.files)
 Keywords = dict[str, Any]
 _Value = str | int | float | bool
 _Values = _Value | list[_Value]
-_Names = str | list[str]
+_Names = str | Annotated[list[str], msgspec.Meta(min_length=1)]
 
 
 def _kind(declared: Any) -> Any:
@@ -70,9 +71,8 @@ class Mistake:
     problem: Note
 
     def __str__(self) -> str:
-        return f"{', '.join(filter(None, [self.where, self.key]))}: {PLAN.words(self.problem)}".removeprefix(
-            ": "
-        )
+        place = ", ".join(filter(None, [self.where, self.key]))
+        return ": ".join(filter(None, [place, PLAN.words(self.problem)]))
 
 
 class Mistakes(list[Mistake]):
@@ -99,10 +99,10 @@ class Wanted:
     unused: Collection[str] = ()
 
     def files(self, key: str) -> list[str]:
-        """The files' names under a key. A typed key has no full stop, and an inline table is no name."""
+        """The files' names under a key. A typed key or an inline table is none."""
         value = self.keywords.get(key, [])
         if isinstance(value, str):
-            return [value] if key != "key" or "." in value else []
+            return [value] if key != "key" or not TYPED_KEY.fullmatch(value) else []
         return list(value) if key in ("data", "content") else []
 
 
@@ -112,10 +112,12 @@ class Programme:
     tests: tuple[Wanted, ...]
     settings: Settings = field(default_factory=Settings)
     causes: tuple[str, ...] = CAUSES
+    mistakes: tuple[Mistake, ...] = ()
 
 
-def read_plan(file: Source, mistakes: Mistakes) -> Programme:
-    """The plan without what is wrong in it, which is added to `mistakes`."""
+def read_plan(file: Source) -> Programme:
+    """What is wrong in the plan is left out, and listed."""
+    mistakes = Mistakes()
     try:
         given = tomllib.loads(file.read().decode("utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeError, RecursionError) as error:
@@ -138,9 +140,8 @@ def read_plan(file: Source, mistakes: Mistakes) -> Programme:
             mistakes.append(Mistake(name, "name", Note("plan_name_twice")))
         tests.append(Wanted(name, keywords, {*every, *NEEDED} - {*keywords}))
     title = plan.get("title", "").strip() or PurePath(file.name).stem
-    return Programme(
-        title, tuple(tests), settings, tuple(dict.fromkeys(filter(None, plan.get("causes", CAUSES))))
-    )
+    causes = tuple(dict.fromkeys(filter(None, plan.get("causes", CAUSES))))
+    return Programme(title, tuple(tests), settings, causes, tuple(mistakes))
 
 
 def _checked(given: Keywords, kinds: Mapping[str, Any], where: str, mistakes: Mistakes) -> Keywords:
@@ -205,7 +206,7 @@ def keywords_of(test: Test) -> Keywords:
         focal = {
             name: own
             for name, own in focal.items()
-            if len(own) + 1 < len(test.responses.groupings[name].labels)
+            if own != [label for label in test.responses.groupings[name].labels if label != columns[name]]
         }
     chosen = {
         "data": files if len(files) > 1 else "".join(files) or f"{test.name}.csv",
@@ -233,9 +234,12 @@ def programme_like(earlier: Review) -> Programme:
     """An earlier review's set-up. A key is not carried over, but asked for as a file."""
     tests = []
     for test in earlier.tests:
-        given = keywords_of(test)
-        anew = {
-            key: f"{test.name} {key.replace('_', ' ')}.csv" for key in ("key", "item_map") if key in given
-        }
-        tests.append(carried_over(test, test.name, **anew))
+        given, files = keywords_of(test), test.source.files
+        namesakes = [other for other in earlier.tests if other is not test and other.source.files == files]
+        beside = {item for other in namesakes for item in other.source.items}
+        stem = PurePath(files[0]).stem if len(files) == 1 and not namesakes else test.name
+        anew: Keywords = {key: f"{stem}_{key}.csv" for key in ("key", "item_map") if key in given}
+        if not beside.isdisjoint(test.source.items):  # so those were other files of the same name
+            anew["data"], beside = [f"{test.name}/{name}" for name in files], set()
+        tests.append(replace(carried_over(test, test.name, **anew), unused=beside))
     return Programme(earlier.title, tuple(tests), earlier.settings, earlier.causes)

@@ -1,6 +1,7 @@
 """`dif-review build` and `report`, and the plans that reviews are saved as."""
 
 import io
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -9,9 +10,11 @@ from PIL import Image
 import difcore
 from difcore.cli import main
 from difcore.export import to_csv
+from difcore.reading.source import Source
+from pages.review.building import Builder
 from pages.review.cases import cases
 from pages.review.file import ReviewFile
-from pages.review.plans import plan_text
+from pages.review.plans import Mistakes, plan_text, programme_like
 from tests.simulated import responses
 
 PLAN = """
@@ -33,7 +36,7 @@ data = "data/math.csv"
 field_test = "Q11:Q12"
 bundles = { Passage = ["Q1", "Q2"] }
 cut_score = 6
-content = ["items.csv", "Q*.png"]
+content = ["items.csv", "data/Q*.png"]
 
 [[test]]
 name = "=Science"
@@ -61,7 +64,7 @@ def folder(tmp_path):
     (tmp_path / "items.csv").write_text(
         "Item,Item ID,Text,Field test\nQ1,M-17,Secret?,no\nQ10,M-18,New?,yes\n"
     )
-    Image.new("RGB", (4, 4)).save(tmp_path / "Q1.png")
+    Image.new("RGB", (4, 4)).save(tmp_path / "data" / "Q1.png")
     (tmp_path / "plan.toml").write_text("\ufeff" + PLAN, "utf-8")
     return tmp_path
 
@@ -175,8 +178,12 @@ key = "none.csv"
             "cut_score = 10",
             "Mathematics, cut_score: The cut score must be above 0 and at most 9",
         ),
-        ('"Q*.png"', '"*.gif"', "No file matches"),
+        ('"data/Q*.png"', '"*.gif"', "No file matches"),
         ('"key.csv"', '"AAB"', "=Science, data: The key has 3 answers"),
+        ('"data/math.csv"', "[]", "Mathematics, data: This kind of value"),
+        ("omitted = 9", "encoding = 99", "encoding"),
+        ("omitted = 9", "separator = 55", "cannot be the separator"),
+        ('"key.csv"', '"keyfile"', "=Science, key: "),
         ('id = "id"', "", "need both the file"),
     ],
 )
@@ -189,10 +196,9 @@ def test_other_mistakes(folder, capsys, old, new, said):
 def test_a_reviews_own_plan_builds_it_again(folder):
     assert build(folder) == 0
     first = ReviewFile(folder / "year.difreview").load()
-    (folder / "roster.csv").rename(folder / "data" / "roster.csv")
-    (folder / "data" / "again.toml").write_text(text := plan_text(first), "utf-8")
+    (folder / "again.toml").write_text(text := plan_text(first), "utf-8")
     assert text.count('"French"') == 1
-    assert build(folder, "data/again.toml", "again.difreview") == 0
+    assert build(folder, "again.toml", "again.difreview") == 0
     second = ReviewFile(folder / "again.difreview").load()
     assert (second.title, second.settings) == (first.title, first.settings)
     for one, other in zip(cases(first), cases(second), strict=True):
@@ -201,3 +207,26 @@ def test_a_reviews_own_plan_builds_it_again(folder):
             other.test.plan,
             other.test.source.fingerprint,
         )
+
+
+@pytest.mark.parametrize(("math", "reading"), [("M*", "R*"), ("M1:M6", "M7:M12")])
+def test_next_year_two_subjects_in_one_file_stay_apart_and_two_files_of_one_name_stay_two(
+    tmp_path, math, reading
+):
+    one, other = (responses(seed=seed).drop(columns="ability") for seed in (0, 1))
+    both = one.rename(columns=lambda name: name.replace("Q", "M")).join(
+        other.filter(regex="^Q").rename(columns=lambda name: name.replace("Q", "R"))
+    )
+    both.to_csv(tmp_path / "g6.csv", index=False)
+    tests = {"Math": math, "Reading": reading}
+    plan = "".join(
+        f'[[test]]\nname="{name}"\ndata="g6.csv"\nitems="{items}"\n' for name, items in tests.items()
+    )
+    (tmp_path / "plan.toml").write_text(f'[defaults]\ngroup="group"\nreference="R"\n{plan}')
+    assert build(tmp_path) == 0
+    earlier = ReviewFile(tmp_path / "year.difreview").load()
+    for test, wanted in zip(earlier.tests, programme_like(earlier).tests, strict=True):
+        anew = Builder(wanted, lambda name: [Source.of(tmp_path / name)], Mistakes()).build(earlier.settings)
+        assert anew.source.items == test.source.items
+    twice = replace(earlier, tests=earlier.tests[:1]).add_test(replace(earlier.tests[0], id="other"))
+    assert len({wanted.files("data")[0] for wanted in programme_like(twice).tests}) == 2

@@ -9,13 +9,17 @@ import pytest
 
 from difcore import PRESETS, InputError
 from difcore.methods import MH, SIBTEST
+from difcore.reading.source import Source
 from difcore.stats.classification import classification
 from pages.components.place import short_id
+from pages.loading.files import propose_keys, propose_matches
 from pages.reports import minutes, packet
 from pages.review import analyses, meeting, past
 from pages.review.agenda import agenda, entry_for
 from pages.review.analyses import analyzed
 from pages.review.cases import cases, remainder
+from pages.review.content.delivery import read_content
+from pages.review.content.merge import with_statuses
 from pages.review.content.model import ItemContent, Version
 from pages.review.copies import reviewers_copy
 from pages.review.decisions import Grounds
@@ -216,3 +220,57 @@ def test_the_overview_counts_flags_and_decisions():
     app = go(open_page("data", decide(EXAMPLE, "Q7", "keep")), "overview")
     assert "1 test and 2 comparisons. On the agenda: 5 items, 1 decided." in text_of(app)
     assert "Mathematics English French 1,500 1,100 40 36 0 1 2 1" in text_of(app)
+
+
+def test_field_test_items_are_no_part_of_the_groups_total_scores():
+    frame = responses()
+    totals = cases(with_plan(review_of(frame), field_test=("Q1", "Q2", "Q3")))[0].counted.totals
+    scores = frame[frame.group == "F"].filter(regex="^Q").iloc[:, 3:]
+    alpha = 9 / 8 * (1 - scores.var().sum() / scores.sum(axis=1).var())
+    assert (totals.mean[1], totals.reliability[1], totals.shares.shape[1]) == pytest.approx(
+        (scores.sum(axis=1).mean(), alpha, 10)
+    )
+
+
+def test_only_words_mark_a_field_test_item_under_status():
+    table = b"Item,Status,Pretest\nQ1,1,\nQ2,Field test,\nQ3,,1\n"
+    delivery = read_content(TEST, [Source("items.csv", table)])
+    assert (with_statuses(TEST, delivery.pieces).field_test, len(delivery.notes)) == (("Q2", "Q3"), 1)
+
+
+def test_the_same_scores_as_letters_bring_their_options():
+    plain = replace(TEST, responses=replace(TEST.responses, choices=None))
+    review = analyzed(replace(EXAMPLE, tests=(plain,)))
+    assert [
+        bool(cases(each)[0].counted.wrong_options("Q7"))
+        for each in (review, review.replace_data(TEST.id, TEST))
+    ] == [False, True]
+
+
+def test_the_past_is_the_latest_decision_on_the_same_item_with_the_letters_of_its_time():
+    def form(name, text, **more):
+        content = {"I0": ItemContent({"": Version(text=text)}, id="101")}
+        return replace(simulated(**more), name=name, content=content)
+
+    earlier = Review("2026", (form("A", "Sum?"), form("B", "Sum?"), form("Reading", "Who?")), recorder="R")
+    for test, outcome in zip(
+        [earlier.tests[at] for at in (1, 0, 2)], ("keep", "remove", "keep"), strict=True
+    ):
+        earlier = meeting.decide(earlier, entry_for(earlier, (test.id, "I0")), outcome, Grounds(reason="x"))
+    today = Review("2027", (form("B", "Sum?"), form("C", "Another?")))
+    first, second = (each for each in paired(today, earlier) if each.by_id)
+    assert (first.earlier.decision.outcome, first.is_likely, second.is_likely) == ("remove", True, False)
+
+    clean = decide(Review("2026", (form("A", "Sum?", harder=()),), recorder="R"), "I0", "keep")
+    outdated, today = clean.replace_data(clean.tests[0].id, simulated()), Review("2027", (form("A", "Sum?"),))
+    (entry,) = agenda(past.with_past(today, outdated, paired(today, outdated)))
+    assert entry.past[0].outcome == "keep" and not entry.kept_and_no_worse
+
+
+def test_files_are_matched_by_what_their_names_say_and_never_by_a_near_miss():
+    wanted = ["math6_2026.csv", "Math 6 key.csv", "math8_2026.csv", "g6/responses.csv", "g7/responses.csv"]
+    present = ["Math06 2027.xlsx", "math6_answer_key.csv", "math7_2027.csv", "responses.csv"]
+    assert propose_matches(wanted, present) == dict(zip(wanted[:2], present, strict=False))
+    data = responses().to_csv(index=False).encode()
+    files = Source("math6.csv", data), Source("math7.csv", data), Source("math7_key.csv", b"item,key\nQ1,A\n")
+    assert propose_keys(files) == ({files[0]: None, files[1]: files[2]}, [])

@@ -7,6 +7,7 @@ from pathlib import PurePath
 import streamlit as st
 
 from difcore.notes import Note
+from difcore.reading.recipe import Recipe
 from difcore.reading.source import Source
 from difcore.settings import Settings
 from pages.components import widgets
@@ -17,7 +18,7 @@ from pages.review.building import Builder
 from pages.review.errors import DASHBOARD
 from pages.review.model import Test
 from pages.review.plans import Mistake, Mistakes, carried_over
-from pages.text.plain import counted, listed
+from pages.text.plain import listed, markdown_safe
 
 
 def one_or_several(job: Job) -> None:
@@ -29,9 +30,9 @@ def one_or_several(job: Job) -> None:
         if way == "one":
             return jobs.take(job, *job.dropped)
         roster = job.beside.get("groups")
-        keyed, keys = propose_keys([file for file in job.dropped if file is not roster])
+        keyed, spare = propose_keys([file for file in job.dropped if file is not roster])
         first, *others = keyed
-        beside = {"key": keyed[first] or (keys[0] if len(keys) == 1 else None), "groups": roster}
+        beside = {"key": keyed[first] or (spare[0] if len(spare) == 1 else None), "groups": roster}
         return jobs.begin(
             job.purpose,
             files=(first,),
@@ -50,11 +51,17 @@ def one_or_several(job: Job) -> None:
         )
 
 
-def key_is_for_all(job: Job, *, keyed: bool) -> bool:
+def _unkeyed(job: Job, recipe: Recipe) -> list[Source]:
+    """The other files that would be scored by the first one's key or item map."""
+    keyed = recipe.key or recipe.key_in_order
+    return [file for file, key in job.others.items() if recipe.item_map or (keyed and key is None)]
+
+
+def key_is_for_all(job: Job, recipe: Recipe) -> bool:
     """Asks, since another test's key would fit the same item names, and score them wrongly."""
-    lacking = [file for file, key in job.others.items() if key is None]
-    label = f"The same key goes for the {counted(len(lacking), 'other file')} without one"
-    return bool(keyed and lacking and st.checkbox(label, **job.widget("one key")))
+    lacking, what = _unkeyed(job, recipe), "item map" if recipe.item_map else "key"
+    label = f"The same {what} goes for {listed([file.name for file in lacking], 3)}"
+    return bool(lacking and st.checkbox(markdown_safe(label), **job.widget("one key")))
 
 
 def the_others(
@@ -65,7 +72,7 @@ def the_others(
     progress, recipe = st.progress(0.0), first.source.recipe
     for done, (file, key) in enumerate(job.others.items()):
         progress.progress(done / len(job.others), f"File {done + 2} of {len(job.others) + 1}…")
-        if recipe and (recipe.key or recipe.key_in_order or recipe.item_map) and not (key or one_key):
+        if recipe and file in _unkeyed(job, recipe) and not one_key:
             mistakes.append(Mistake(file.name, "key", Note("needs_own_key")))
             continue
         named = {"data": file.name} | ({"key": key.name} if key else {})

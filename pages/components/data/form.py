@@ -167,9 +167,7 @@ def _choose(job: Job, tables: Sequence[Table], recipe: Recipe, slots: Slots) -> 
     with slots.end:
         if dropped := _dropped(job.before, complete):
             widgets.say(f"Used for the earlier data, but not now: {listed(dropped)}.", "caution")
-        one_key = batch.key_is_for_all(
-            job, keyed=bool(complete.key or complete.key_in_order or complete.item_map)
-        )
+        one_key = batch.key_is_for_all(job, complete)
         with st.container(horizontal=True, vertical_alignment="center"):
             pressed = st.button(ACTIONS[job.purpose], type="primary", disabled=bool(waiting))
             widgets.say("".join(waiting[:1]), "aside")

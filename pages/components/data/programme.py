@@ -24,10 +24,7 @@ ROLES = {"data": "responses", "item_map": "item map", "content": "item content"}
 
 
 def begin_with_plan(purpose: Purpose, plan: Source, files: Sequence[Source]) -> None:
-    mistakes = Mistakes()
-    programme = read_plan(plan, mistakes)
-    others = tuple(file for file in files if file is not plan)
-    jobs.begin(purpose, files=others, programme=programme, entered={"in the plan": mistakes})
+    jobs.begin(purpose, files=tuple(file for file in files if file is not plan), programme=read_plan(plan))
 
 
 def begin_like(earlier: Review) -> None:
@@ -64,7 +61,7 @@ def show(job: Job, programme: Programme) -> None:
     with status:
         if job.files and (waiting := [wanted.name for wanted in programme.tests if wanted not in ready]):
             widgets.say(f"Without their responses, these are left out: {listed(waiting, 6)}.", "caution")
-        mistakes = Mistakes(job.entered.get("in the plan", ()))
+        mistakes = Mistakes(programme.mistakes)
         if actions.button("Analyze", type="primary", disabled=not (ready and job.files)):
             _build(job, programme, ready, chosen, title, mistakes)
         for mistake in dict.fromkeys(map(str, mistakes)):
@@ -79,8 +76,10 @@ def _choose_files(job: Job, programme: Programme) -> dict[str, Source | None]:
             for name in (name for name in wanted.files(key) if "*" not in name):
                 role = ROLES.get(key, key)
                 uses[name] = f"Several tests: {role}" if name in uses else f"{wanted.name}: {role}"
-    present = {file.name: file for file in job.files}
-    likely, chosen = propose_matches(list(uses), list(present)), {}
+    present: dict[str, Source] = {}
+    for number, file in enumerate(job.files, start=1):
+        present[f"{file.name} (upload {number})" if file.name in present else file.name] = file
+    likely, chosen = propose_matches(list(uses), [file.name for file in job.files]), {}
     options = {"": "None"} | {own: own for own in present}
     columns = [
         column for _ in range(0, len(uses), 3) for column in st.columns(3, vertical_alignment="bottom")
@@ -110,10 +109,8 @@ def _build(
 ) -> None:
     """Makes the review and leaves the page, unless there are mistakes."""
     settings = state.require_review().settings if job.purpose == "add" else programme.settings
-    builders, tests = (
-        [Builder(wanted, partial(_find, job, chosen), mistakes) for wanted in ready],
-        list[Test](),
-    )
+    builders = [Builder(wanted, partial(_find, job, chosen), mistakes) for wanted in ready]
+    tests: list[Test] = []
     with widgets.progress_bar("Reading and analyzing…") as progress:
         for done, builder in enumerate(builders):
             progress(done / len(builders))

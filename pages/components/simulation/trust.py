@@ -28,8 +28,8 @@ def show() -> None:
         return
     cancel = partial(memory().update, cancelled=case.comparison)
     with widgets.progress_bar("Simulating tests like yours…", on_click=cancel) as progress:
-        check_trust(case.test, case.comparison, progress)
-    trust = known_trust(case.test, case.comparison)
+        check_trust(case.test, case.findings, progress)
+    trust = known_trust(case.test, case.findings)
     assert trust
     widgets.say(words.trust_sentence(trust), "lead" if isinstance(trust, Trust) else "caution")
     if not isinstance(trust, Trust):
@@ -43,7 +43,7 @@ def show() -> None:
 
 def for_all(review: Review) -> None:
     """Offers the check where it has not been run. Each result is saved as it comes."""
-    waiting = [case for case in cases(review) if not known_trust(case.test, case.comparison)]
+    waiting = [case for case in cases(review) if not known_trust(case.test, case.findings)]
     if not waiting:
         return
     widgets.say(
@@ -54,7 +54,7 @@ def for_all(review: Review) -> None:
     if st.button("Run the trust check"):
         with widgets.progress_bar("Simulating tests like yours…") as progress:
             for done, case in enumerate(waiting):
-                check_trust(case.test, case.comparison, partial(_part_of, progress, done, len(waiting)))
+                check_trust(case.test, case.findings, partial(_part_of, progress, done, len(waiting)))
                 state.change(lambda stored: stored)
         st.rerun()
 

@@ -35,12 +35,12 @@ HEADERS = {
     "area": "(content)?(area|domain|strand)|topic",
     "back_translation": "backtranslat(ion|ed)|translatedback",
     "id": "(item)?(bank|permanent|unique)(id|code|number)|accession(number)?|uin",
-    "field_test": "fieldtest(item)?|pretest|pilot|(item)?status",
+    "field_test": "fieldtest(item)?|pretest|pilot",
+    "status": "(item)?status",
 }
-STATUSES = {
-    "yes": "y|yes|true|1|x|ft|fieldtest|pretest|pilot",
-    "no": "n|no|false|0|op|operational|scored|live",
-}
+STATUSES = {"ft|fieldtest|pretest|pilot": "yes", "op|operational|scored|live": "no"}
+# Under "Status", a 1 may as well mean active.
+MARKS = {"status": STATUSES, "field_test": STATUSES | {"y|yes|true|1|x": "yes", "n|no|false|0": "no"}}
 OPTION = re.compile(r"(?:option|opt|choice|answer|response|alternative)?([a-z]|[1-9]|1\d)")
 LETTERED = re.compile(r"(?:^|(?<=[\s;|,]))\(?([A-Za-z])(?:\)|[.:](?=\s))\s*")
 LANGUAGE = re.compile(r"lang|sprache|idioma|lingua|taal|version|^file$", re.IGNORECASE)
@@ -109,9 +109,15 @@ def read_table(test: Test, file: Source, encoding: str | None) -> tuple[list[Pie
             "options": choices,
             "key": key,
         }
-        if (status := parts.get("field_test")) and not (known := _status(str(status))):
-            notes.append(Note("status_unknown", file=file.name, value=status))
-        parts["field_test"] = known if status else ""
+        for part, meanings in MARKS.items():
+            if cell := str(parts.pop(part, "")):
+                found = [
+                    Piece(item, "", "field_test", own)
+                    for pattern, own in meanings.items()
+                    if re.fullmatch(pattern, squeezed(cell))
+                ]
+                pieces += found
+                notes += [] if found else [Note("status_unknown", file=file.name, value=cell)]
         pieces += [Piece(item, version, part, value) for part, value in parts.items() if value]
         doubts = {
             "options_unclear": row.get("options") and not choices,
@@ -127,10 +133,6 @@ def read_table(test: Test, file: Source, encoding: str | None) -> tuple[list[Pie
 def _unguarded(text: str) -> str:
     """Without the apostrophe that keeps a spreadsheet from running a cell of a CSV file."""
     return text[1:] if text.startswith("'") and FORMULA.match(text[1:]) else text
-
-
-def _status(cell: str) -> str:
-    return next((status for status, pattern in STATUSES.items() if re.fullmatch(pattern, squeezed(cell))), "")
 
 
 def _part(header: str) -> str | None:
