@@ -23,7 +23,7 @@ PARTS = {"text": "question", "back_translation": "back-translation", "area": "co
 with st.container(horizontal=True, vertical_alignment="center"):
     st.title("Report", anchor=False)
     if state.review():
-        st.caption("Language of the packet and the minutes", width="content")
+        st.caption("Written in", width="content")
         widgets.language_switcher()
 review, language = state.require_review(), state.place().language
 item_text = not st.toggle(
@@ -127,19 +127,11 @@ def the_minutes() -> None:
             "Decide again to record them.",
             "caution",
         )
-    appendices = st.pills(
-        "Appendices",
-        list(minutes.APPENDICES),
-        default=list(minutes.APPENDICES),
-        format_func=minutes.APPENDICES.__getitem__,
-        selection_mode="multi",
-        key="appendices",
-        wrap=True,
-        persist_state="session",
-    )
     with st.container(horizontal=True):
-        build = partial(minutes.minutes, appendices=appendices)
-        download("Minutes" if review.finalized else "Draft minutes", build, primary=True)
+        first = st.container(width="content")
+        build = partial(minutes.minutes, appendices=chosen_appendices())
+        with first:
+            download("Minutes" if review.finalized else "Draft minutes", build, primary=True)
         if not review.finalized:
             finalize(len(still_open))
 
@@ -149,6 +141,20 @@ def the_minutes() -> None:
     with st.container(horizontal=True):
         widgets.downloads(
             state.at_click(partial(decisions.sheets, item_text=item_text)), review.title, "decisions"
+        )
+
+
+def chosen_appendices() -> list[str]:
+    with st.popover("Appendices"):
+        return st.pills(
+            "After the summary and the decisions",
+            list(minutes.APPENDICES),
+            default=list(minutes.APPENDICES),
+            format_func=minutes.APPENDICES.__getitem__,
+            selection_mode="multi",
+            key="appendices",
+            wrap=True,
+            persist_state="session",
         )
 
 

@@ -3,8 +3,12 @@
 import json
 
 from difcore.reading.source import Source
-from pages.review.agenda import entry_for
+from pages.review.agenda import entries_for
 from pages.review.rating_files import load_ratings, public_id
+
+
+def entry_for(review, key):
+    return entries_for(review, [key])[0]
 
 
 def rating_file(review, reviewer, items, *, day=1, blind=False, test=0, **more):

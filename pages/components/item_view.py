@@ -149,8 +149,9 @@ def facts(case: Case, item: str) -> None:
             percent(own) if binary else decimal(own + layout.lowest[position]) for own in means
         ],
         _("Discrimination"): [decimal(own) for own in correlations],
-        _("Left it blank"): [percent(rate, 1) for rate in case.findings.omit_rates[position]],
     }
+    if (omitted := case.findings.omit_rates[position]).any():
+        table[_("Left it blank")] = [percent(rate, 1) for rate in omitted]
     widgets.table(pd.DataFrame(table))
     about = case.test.content.get(item)
     said = [f"{labelled(_('Content area'), about.area)}."] if about and about.area else []

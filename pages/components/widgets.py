@@ -32,7 +32,7 @@ def heading(title: str, *, translated: bool = False) -> Case:
     """The page's title beside the comparison switcher. Without a review, the empty state ends the page."""
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(title, anchor=False)
-        if state.review():
+        if state.review() and len(state.cases()) > 1:
             _case_switcher(state.cases(), state.case())
         if state.review() and translated:
             language_switcher()

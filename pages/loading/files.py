@@ -150,7 +150,7 @@ def _gist(name: str) -> tuple[object, ...]:
 
 
 def propose_matches(wanted: Sequence[str], present: Sequence[str]) -> dict[str, str]:
-    """For each wanted name, the one present that says the same. A near miss, such as another grade, is none."""
+    """For each wanted name, the one present that says the same. Another grade's file is no match."""
     if len(wanted) == len(present) == 1:
         return {wanted[0]: present[0]}
     found = {}

@@ -206,10 +206,6 @@ def entries_for(review: Review, keys: Iterable[ItemKey], sitting: Sitting | None
     return list(map(entry, keys))
 
 
-def entry_for(review: Review, key: ItemKey) -> Entry:
-    return entries_for(review, [key])[0]
-
-
 def agenda(review: Review, sitting: Sitting | None = None) -> tuple[Entry, ...]:
     """Each flagged item once, then those added or already decided; all in the chair's order.
 

@@ -15,7 +15,7 @@ from difcore.stats.plan import Pair, Plan
 from pages.reports import decisions, minutes, packet
 from pages.reports.html import content
 from pages.review import meeting
-from pages.review.agenda import agenda, entry_for
+from pages.review.agenda import agenda
 from pages.review.cases import cases, remainder
 from pages.review.changes import with_changes_logged
 from pages.review.content.model import ItemContent, Version
@@ -27,6 +27,7 @@ from pages.review.file import ReviewFile
 from pages.review.model import BUNDLE, Agenda, Review, Sitting, Test
 from pages.text import removal
 from tests.pages.driver import go, open_page, saved, text_of, widget
+from tests.ratings import entry_for
 from tests.simulated import read, responses
 
 EXAMPLE = replace(example_review(), recorder="Chair")

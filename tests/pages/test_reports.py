@@ -17,7 +17,7 @@ from difcore.stats.plan import Pair, Plan
 from pages.reports import blinding, decisions, methods, minutes, packet
 from pages.reports.html import versions
 from pages.review import meeting
-from pages.review.agenda import agenda, entry_for
+from pages.review.agenda import agenda
 from pages.review.cases import cases
 from pages.review.content.delivery import read_content
 from pages.review.content.merge import merge
@@ -27,6 +27,7 @@ from pages.review.decisions import Grounds
 from pages.review.example import example_review
 from pages.review.model import Agenda, Review, Test
 from pages.text.wording import sentences
+from tests.ratings import entry_for
 
 EXAMPLE = replace(example_review(), recorder="The recorder", attendees=("The chair", "The translator"))
 TEST = EXAMPLE.tests[0]

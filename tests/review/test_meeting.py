@@ -6,11 +6,12 @@ import pytest
 from difcore import PRESETS, InputError, Settings
 from difcore.stats.agreement import Share
 from pages.review import meeting
-from pages.review.agenda import agenda, entry_for, progress
+from pages.review.agenda import agenda, progress
 from pages.review.cases import cases, verdict_changes
 from pages.review.decisions import Grounds
 from pages.review.file import to_bytes
 from pages.review.model import Agenda, Test
+from tests.ratings import entry_for
 
 
 def names(review):

@@ -15,7 +15,7 @@ from pages.components.place import short_id
 from pages.loading.files import propose_keys, propose_matches
 from pages.reports import minutes, packet
 from pages.review import analyses, meeting, past
-from pages.review.agenda import agenda, entry_for
+from pages.review.agenda import agenda
 from pages.review.analyses import analyzed
 from pages.review.cases import cases, remainder
 from pages.review.content.delivery import read_content
@@ -31,6 +31,7 @@ from pages.text import wording
 from tests.pages.driver import go, open_page, saved, text_of, widget
 from tests.pages.reviews import review_of
 from tests.pages.test_reports import EXAMPLE, TEST, decide, simulated, words
+from tests.ratings import entry_for
 from tests.simulated import in_booklets, responses
 
 

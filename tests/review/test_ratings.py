@@ -10,7 +10,7 @@ from difcore.reading.source import Source
 from difcore.stats.agreement import rater_agreement
 from pages.reports import decisions, minutes
 from pages.review import meeting, ratings
-from pages.review.agenda import agenda, entry_for
+from pages.review.agenda import agenda
 from pages.review.changes import with_changes_logged
 from pages.review.example import example_review
 from pages.review.file import ReviewFile
@@ -18,7 +18,7 @@ from pages.review.rating_files import load_ratings
 from pages.text.wording import sentences
 from tests.pages.driver import open_page, saved, text_of, widget
 from tests.pages.test_reports import EXAMPLE, TEST, decide, words
-from tests.ratings import rating_file, with_ratings
+from tests.ratings import entry_for, rating_file, with_ratings
 
 RATED = with_ratings(EXAMPLE)
 

@@ -1,14 +1,13 @@
-"""Before the meeting: who is there, and what is on the agenda."""
+"""Before the meeting: the agenda, and the chair's changes to it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
 from pages.components import state, widgets
-from pages.components.meeting import reviewers, sittings
+from pages.components.meeting import committee, sittings
 from pages.components.meeting.present import entry_id, hidden, short_names, standing_words
 from pages.components.place import case_id
 from pages.language import _, speaking
@@ -29,7 +28,7 @@ ROWS = 12
 def meeting(review: Review, entries: Sequence[Entry]) -> None:
     agenda, people = st.columns([5, 2], gap="large")
     with people:
-        _people(review, sittings.current(review))
+        committee.side_panel(review, sittings.current(review))
     with agenda:
         if sitting := sittings.switcher(review):
             sittings.filters(review, sitting)
@@ -41,10 +40,11 @@ def meeting(review: Review, entries: Sequence[Entry]) -> None:
             with rows:
                 _row(review, entries, position, names[entries[position].key])
         _sources(review, entries, sitting)
-        with st.expander("Keep several items at once", key=state.key("keeping")):
+        with st.expander("For a long agenda: keep several items at once, or split it", key=state.key("long")):
             _keep(review, [entry for entry in entries if not entry.decision and not entry.skipped], "several")
-        with st.expander("Sittings", key=state.key("sittings")):
+            st.divider()
             sittings.editor(sitting)
+            _left_off(review, sitting)
 
 
 def _start(review: Review, entries: Sequence[Entry]) -> None:
@@ -111,7 +111,9 @@ def _present(entry: Entry) -> None:
 
 def _row(review: Review, entries: Sequence[Entry], position: int, name: str) -> None:
     entry = entries[position]
-    about = comparisons(entry.flagged_in, 1, 24) or why_unflagged(entry)
+    about = "" if entry.flagged_in else why_unflagged(entry)
+    if entry.flagged_in and len(state.cases()) > 1:
+        about = comparisons(entry.flagged_in, 1, 24)
     letters, tally = "", ""
     if hidden(review, entry):
         about = ""
@@ -172,6 +174,9 @@ def _sources(review: Review, entries: Sequence[Entry], sitting: Sitting | None) 
             }
 
     widgets.bound(st.selectbox, "Add an item or a bundle", None, add, options=others, index=None)
+
+
+def _left_off(review: Review, sitting: Sitting | None) -> None:
     if len(cases := {case_id(case): case for case in state.cases()}) > 1 and not sitting:
 
         def choose(chosen: list[str]) -> None:
@@ -219,60 +224,6 @@ def _keep(review: Review, entries: Sequence[Entry], form: str, offered_reason: s
         st.text_input("The reason for all of them", key=reason)
         st.form_submit_button("Keep these items", on_click=state.at_control(reason, keep))
     state.show_refusal(reason)
-
-
-def _people(review: Review, sitting: Sitting | None) -> None:
-    def setter(name: str, read: Callable[[Any], Any]) -> Callable[[Any], object]:
-        return lambda entered: state.change(lambda stored: replace(stored, **{name: read(entered)}))
-
-    def attend(text: str) -> None:
-        names = _lines(text)
-        state.change(
-            lambda stored: (
-                with_sitting(stored, sitting.name, attendees=names)
-                if sitting
-                else replace(stored, attendees=names)
-            )
-        )
-
-    def hide(blind: bool) -> None:
-        """The chair's order began as worst first, so it would tell."""
-        state.change(
-            lambda stored: replace(
-                stored, blind=blind, agenda=replace(stored.agenda, order=() if blind else stored.agenda.order)
-            )
-        )
-
-    widgets.bound(
-        st.text_input, "Recorded by", state.recorder(), setter("recorder", str.strip), placeholder="Your name"
-    )
-    widgets.bound(
-        st.text_area,
-        "Attendees, one a line",
-        "\n".join((sitting or review).attendees),
-        attend,
-        f"attendees {sitting.name if sitting else ''}",
-        disabled=bool(review.finalized),
-        height=150,
-    )
-    with st.container(horizontal=True, vertical_alignment="center"):
-        widgets.say("Language of the slides")
-        widgets.language_switcher()
-    widgets.bound(st.toggle, "Expectations first", review.blind, hide)
-    st.caption(
-        "Hides an item's statistics until the committee has said which group, if any, "
-        "it expects the item to favour. Switching it on puts the agenda back in test order."
-    )
-    with st.expander("Reviewers' ratings", key=state.key("ratings")):
-        reviewers.files(review)
-    with st.expander("Likely causes"):
-        widgets.bound(
-            st.text_area, "One a line", "\n".join(review.causes), setter("causes", _lines), height=190
-        )
-
-
-def _lines(text: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, map(str.strip, text.splitlines()))))
 
 
 def _swap(order: list[ItemKey], first: int, second: int) -> None:

@@ -1,4 +1,4 @@
-"""Reviews as each format saved them. These files are never made anew: every later version must open them."""
+"""Reviews as format 1 saved them. These files are never made anew: every later version must open them."""
 
 import html
 import re
@@ -120,7 +120,7 @@ CRASH = """
 import os, sys
 from pathlib import Path
 from pages.review.database import Database
-from tests.review.test_formats import retitle
+from tests.review.test_format_1 import retitle
 write, written = Database.write, []
 def dying(database, *part):
     database.execute("PRAGMA cache_size = 1")  # so that half of the change is on disk
