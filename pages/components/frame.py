@@ -14,9 +14,6 @@ from pages.text.plain import markdown_safe
 HERE = Path(__file__).parent
 SCRIPT = (HERE / "frame.js").read_text("utf-8")
 STYLE = "".join((HERE / name).read_text("utf-8") for name in ("app.css", "../reports/templates/items.css"))
-# Shown while the server is away, when Streamlit would ask about the internet.
-STOPPED = """<div class="stopped" role="alert"><b>DIF Review has stopped</b><p>What was saved is safe.
-You can close this window. Or start DIF Review again, and this window carries on.</p></div>"""
 
 
 def hidden_pages() -> set[str]:
@@ -31,8 +28,8 @@ def run(page: StreamlitPage, hidden: set[str]) -> None:
     with st.container(key="frame"):
         st.html(f"<script>{SCRIPT}</script>", unsafe_allow_javascript=True)
         st.button("Reconnect")
-    st.container(key="stopped").html(STOPPED)
     state.refresh(page.title)
+    _stopped()
     if hidden - hidden_pages():
         st.rerun()
     st.set_page_config(
@@ -51,6 +48,17 @@ def run(page: StreamlitPage, hidden: set[str]) -> None:
         page.run()
     if state.unsaved() != unsaved:
         st.rerun()
+
+
+def _stopped() -> None:
+    """The style shows this while the server is away, when Streamlit would ask about the internet."""
+    with speaking(state.language()):
+        title = _("DIF Review has stopped")
+        advice = _(
+            "What was saved is safe. You can close this window. "
+            "Or start DIF Review again, and this window carries on."
+        )
+    st.container(key="stopped").html(f'<div class="stopped" role="alert"><b>{title}</b><p>{advice}</p></div>')
 
 
 def _quit(launch: running.Launch) -> None:

@@ -8,7 +8,6 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
-from tests.review.test_formats import copied
 
 from difcore import InputError, Settings
 from difcore.notes import Note
@@ -24,6 +23,7 @@ from pages.review.file import ReviewFile, to_bytes
 from pages.review.model import Agenda, Review, Test
 from tests.pages.driver import open_page, saved, text_of
 from tests.pages.reviews import review_of
+from tests.review.test_format_1 import copied
 from tests.simulated import in_booklets, read, responses
 
 ONE_SCORE = Settings(purify="none", ability_check=False, strict_minimums=False)  # the easiest to attack
