@@ -50,9 +50,8 @@ def controls(review: Review) -> None:
     from pages.review.copies import why_no_copy
     from pages.review.plans import plan_text
 
-    path = library.path_of(
-        state.place().review
-    ).resolve()  # the Microsoft Store's Python redirects the folder
+    # Resolved, since the Microsoft Store's Python redirects the folder.
+    path = library.path_of(state.place().review).resolve()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         widgets.bound(st.text_input, "Review", review.title, _rename, max_chars=120)
         with st.popover("Save a copy", icon=":material/download:"):

@@ -19,7 +19,7 @@ from pages.review.errors import ReviewError
 from pages.review.meeting import expectations_met, keep_all
 from pages.review.model import Agenda, ItemKey, Review, Sitting
 from pages.text import ratings as rating_words
-from pages.text.plain import counted, html_safe
+from pages.text.plain import counted, html_safe, listed
 from pages.text.wording import UNCONFIRMED_EXPLAINED, comparisons, why_unflagged
 
 ROWS = 12
@@ -39,8 +39,12 @@ def meeting(review: Review, entries: Sequence[Entry]) -> None:
         for position in widgets.page_of(len(entries), ROWS, "agenda page"):
             with rows:
                 _row(review, entries, position, names[entries[position].key])
+        if not sitting and (
+            off := [case.title for case in state.cases() if case.key in review.agenda.ignored]
+        ):
+            widgets.say(f"Left off the agenda: {listed(off, 3)}.", "aside")
         _sources(review, entries, sitting)
-        with st.expander("For a long agenda: keep several items at once, or split it", key=state.key("long")):
+        with st.expander("Shorten or split the agenda", key=state.key("long")):
             _keep(review, [entry for entry in entries if not entry.decision and not entry.skipped], "several")
             st.divider()
             sittings.editor(sitting)
