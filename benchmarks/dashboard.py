@@ -17,6 +17,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 from benchmarks.timing import best_of, report, simulated_frame
 from difcore.reading.recipe import Recipe
 from difcore.stats.plan import Pair, Plan
+from pages.desktop import private
 from pages.review.model import Agenda, Review, Test
 from tests.browser import driver
 from tests.pages.driver import saved
@@ -41,7 +42,7 @@ def timed(page: Page, act: Callable[[], None]) -> float:
 def first_page(browser: Browser, folder: Path) -> None:
     (empty := folder / "empty.py").write_text("import streamlit as st\nst.title('Data')\n")
 
-    def until_shown(command: list[str], text: str) -> float:
+    def until_shown(command: list[str], text: str, query: str = "") -> float:
         port = driver.free_port()
         with browser.new_context() as context:
             page, start = context.new_page(), time.perf_counter()
@@ -49,7 +50,7 @@ def first_page(browser: Browser, folder: Path) -> None:
                 [*command, str(port)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
             )
             driver.wait_for_port(port, process)
-            page.goto(f"http://127.0.0.1:{port}")
+            page.goto(f"http://127.0.0.1:{port}/?{query}")
             page.wait_for_function("text => document.body.innerText.includes(text)", arg=text)
             seconds = time.perf_counter() - start
         process.kill()
@@ -59,8 +60,9 @@ def first_page(browser: Browser, folder: Path) -> None:
     bare = [sys.executable, "-m", "streamlit", "run", str(empty), "--server.headless=true"]
     bare += ["--server.address=127.0.0.1", "--browser.gatherUsageStats=false", "--server.port"]
     ours = [*driver.COMMAND, "--no-browser", "--port"]
-    pairs = [(until_shown(ours, "Open the example"), until_shown(bare, "Data")) for _ in range(5)]
-    report("First page / an empty Streamlit app", *map(median, zip(*pairs, strict=True)), 1.5)
+    secret = f"token={private.secret()}"
+    pairs = [(until_shown(ours, "Open the example", secret), until_shown(bare, "Data")) for _ in range(9)]
+    report("First page / an empty Streamlit app", *map(median, zip(*pairs, strict=True)), 1.3)
 
 
 def open_file(browser: Browser, server: driver.Server, file: Path) -> Page:
@@ -118,7 +120,7 @@ def downloads(page: Page) -> dict[str, float]:
 def clicks(page: Page) -> dict[str, float]:
     """One round of every page, and of the meeting's keys."""
     times = {}
-    for title in driver.PAGES:
+    for title in (title for title in driver.PAGES if title != "Overview"):  # programme.py times that
         link = page.get_by_test_id("stHeader").get_by_role("link", name=title, exact=True)
         times[f"{title} page"] = timed(page, link.click)
         if title == "Meeting":

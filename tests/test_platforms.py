@@ -6,6 +6,7 @@ import sqlite3
 import sys
 from contextlib import closing
 from pathlib import PureWindowsPath
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -70,24 +71,29 @@ def test_where_browsers_are_looked_for():
         ("darwin", "/Users/a/Application Support/python", "'/Users/a/Application Support/python'", "ICNS"),
     ],
 )
-def test_the_shortcut_gets_the_systems_own_python_and_icon(monkeypatch, platform, python, executable, icon):
+def test_where_the_menu_is_out_of_reach_the_shortcut_goes_on_the_desktop(
+    monkeypatch, capsys, tmp_path, platform, python, executable, icon
+):
     import pyshortcuts
 
     asked = {}
 
     def make_shortcut(script, **options):
+        """macOS refuses one who is no administrator, and the Store's Python is redirected."""
         asked.update(options)
-        raise PermissionError(13, "Permission denied", "/Applications")
+        if platform == "darwin" and options["macos_app"]:
+            raise PermissionError(13, "Permission denied", "/Applications")
+        return SimpleNamespace(startmenu_dir=tmp_path / "LocalCache", desktop_dir="Desktop", target="link")
 
     with monkeypatch.context() as patch:
         patch.setattr(pyshortcuts, "make_shortcut", make_shortcut)
-        patch.setattr(shortcut, "sys", type("System", (), {"platform": platform, "executable": python}))
-        assert main(["shortcut"]) == 2
-    assert (asked["executable"], Image.open(asked["icon"]).format, asked["terminal"]) == (
-        executable,
-        icon,
-        False,
-    )
+        patch.setattr(
+            shortcut, "sys", SimpleNamespace(platform=platform, executable=python, stderr=sys.stderr)
+        )
+        assert main(["shortcut"]) == 0
+    assert "on your desktop" in capsys.readouterr().err
+    assert (asked["executable"], Image.open(asked["icon"]).format) == (executable, icon)
+    assert (asked["desktop"], asked["terminal"]) == (True, False)
 
 
 def test_out_writes_the_same_table_as_csv_or_excel_and_spares_the_input(tmp_path, capsys, monkeypatch):
@@ -105,10 +111,3 @@ def test_out_writes_the_same_table_as_csv_or_excel_and_spares_the_input(tmp_path
     )
     assert main(["simulate", "--study", "own", "--replications", "2", "--out", "study.xlsx"]) == 0
     assert "power" in pd.read_excel("study.xlsx")
-
-
-def test_it_runs_without_standard_streams_as_under_pythonw(monkeypatch):
-    monkeypatch.setattr(sys, "stdout", None)
-    monkeypatch.setattr(sys, "stderr", None)
-    assert main(["simulate", "--study", "own", "--replications", "2"]) == 0
-    sys.stdout.close()

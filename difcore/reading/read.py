@@ -204,7 +204,7 @@ def _refuse_group_of_blanks(name: str, grouping: Grouping, drafted: Draft, recip
 
 def _usable_rows(part: Table, recipe: Recipe) -> Table:
     if recipe.count is not None:
-        part = _one_row_each(part, recipe.count)
+        part = _repeated(part, recipe.count)
     if recipe.group:
         grouped = np.zeros(len(part), bool)
         for column in (group_column(part, name, recipe) for name in recipe.group):
@@ -225,7 +225,7 @@ def _usable_rows(part: Table, recipe: Recipe) -> Table:
     return part.without(reasons) if reasons else part
 
 
-def _one_row_each(part: Table, name: str) -> Table:
+def _repeated(part: Table, name: str) -> Table:
     """Each row as often as its count says."""
     counts = numbers(part, name)
     if not (whole := (counts >= 0) & (counts % 1 == 0)).all():

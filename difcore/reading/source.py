@@ -90,12 +90,15 @@ class Source:
             raise InputError("archive_of_several", file=self.name, count=len(names))
         return PurePath(names[0]).name, archive.open(names[0])
 
-    def refuse_other_kinds(self) -> None:
+    def other_kind(self) -> str | None:
+        """The kind of problem, if it is plainly no table."""
         with self.open() as file:
             start = file.read(16)
-        for kind, mark in _STARTS.items():
-            if start.startswith(mark):
-                raise InputError(kind, file=self.name)
+        return next((kind for kind, mark in _STARTS.items() if start.startswith(mark)), None)
+
+    def refuse_other_kinds(self) -> None:
+        if kind := self.other_kind():
+            raise InputError(kind, file=self.name)
 
     def damaged(self, kind: str) -> InputError:
         with self.open() as file:

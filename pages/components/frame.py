@@ -6,9 +6,8 @@ import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from pages.components import state
-from pages.desktop import running
+from pages.desktop import private, running
 from pages.language import _, speaking
-from pages.review import library
 from pages.text.plain import markdown_safe
 
 HERE = Path(__file__).parent
@@ -75,6 +74,6 @@ def apologize(error: Exception) -> bool:
         else "Something went wrong here."
     )
     from_menu = running.launch and running.launch.patience
-    log = library.folder().resolve() / "log.txt" if from_menu else "the terminal that runs DIF Review"
+    log = private.path(running.LOG) if from_menu else "the terminal that runs DIF Review"
     st.error(markdown_safe(f"{cause} Your saved work is safe. The details are in {log}."))
     return True

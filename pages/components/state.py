@@ -44,7 +44,7 @@ def refresh(page: str) -> None:
             try:
                 st.session_state.review = _load(place().review)
             except InputError as error:
-                if review() is None or error.problem.kind in ("gone", "deleted"):
+                if review() is None or error.problem.kind in ("gone", "not_listed", "deleted"):
                     close()
                 raise
     move()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from pages.desktop.secret import private_text
+from pages.desktop import private
 from pages.review import library
 
 SUFFIX = ".files"
@@ -14,7 +14,7 @@ SUFFIX = ".files"
 
 def leave(files: Sequence[Path]) -> str:
     """Returns the id under which to collect them."""
-    return private_text(
+    return private.write(
         uuid.uuid4().hex[:16] + SUFFIX, json.dumps([str(file.resolve()) for file in files])
     ).stem
 

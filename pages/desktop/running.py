@@ -16,6 +16,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 TOKEN = "token"
+LOG = "log.txt"
 A_YEAR = 365 * 24 * 3600
 ICON = Path(__file__).with_name("icon.png")
 ROUTES = [Route("/favicon.png", lambda request: FileResponse(ICON))]
@@ -34,9 +35,10 @@ class Launch:
 
     secret: str
     ready: Callable[[], None]
-    patience: float = 0
+    patience: float | None = None
     windows: int = 0
     quitting: bool = False
+    failure: Exception | None = None
 
     @property
     def cookie(self) -> str:
@@ -51,13 +53,24 @@ class Launch:
         self.quitting = True
         signal.raise_signal(signal.SIGINT)
 
-    def watch(self) -> None:
+    def attend(self) -> None:
+        """Runs beside the server, and ends one that nobody can reach or that has been left."""
+        try:
+            self.ready()
+        except Exception as error:
+            self.failure = error
+            self.quit()
+        else:
+            if self.patience:
+                self._wait_until_alone(self.patience)
+                self.quit()
+
+    def _wait_until_alone(self, seconds: float) -> None:
         """Counts its own naps and not the clock, so that a computer's sleep ends nothing."""
         alone = 0.0
-        while alone < self.patience:
+        while alone < seconds:
             time.sleep(0.5)
             alone = 0 if self.windows else alone + 0.5
-        self.quit()
 
 
 launch: Launch | None = None  # there is none under `streamlit run`
@@ -70,17 +83,18 @@ def only_its_user(app: ASGIApp) -> ASGIApp:
         if launch is None:
             await app(scope, receive, send)
         elif scope["type"] == "lifespan":
-            for job in (launch.ready, launch.watch) if launch.patience else (launch.ready,):
-                threading.Thread(target=job, daemon=True).start()
+            threading.Thread(target=launch.attend, daemon=True).start()
             await app(scope, receive, send)
         elif answer := _instead(HTTPConnection(scope), launch):
             await answer(scope, receive, send)
-        else:
-            launch.windows += (is_window := scope["type"] == "websocket")
+        elif scope["type"] == "websocket":
+            launch.windows += 1
             try:
                 await app(scope, receive, send)
             finally:
-                launch.windows -= is_window
+                launch.windows -= 1
+        else:
+            await app(scope, receive, send)
 
     return guarded
 

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
-from pages.desktop.secret import private_text
+from pages.desktop import private
 from pages.review import library
 
 COMMANDS = ("microsoft-edge", "google-chrome", "google-chrome-stable", "chromium", "chromium-browser")
@@ -23,6 +23,9 @@ ON_WINDOWS = (
 )
 ON_MACOS = ("Microsoft Edge", "Google Chrome", "Chromium")
 DOOR = '<!DOCTYPE html><title>DIF Review</title><meta http-equiv="refresh" content="0; url={}">'
+FAILED = """<!DOCTYPE html><meta charset="utf-8"><title>DIF Review</title>
+<body style="margin: 15vh 20vw; font: 18px/1.5 system-ui, sans-serif">
+<h1>DIF Review could not start</h1><p>{}"""
 
 
 def candidates(platform: str, environment: Mapping[str, str]) -> Iterator[str]:
@@ -41,6 +44,15 @@ def candidates(platform: str, environment: Mapping[str, str]) -> Iterator[str]:
 
 
 def open_window(address: str) -> None:
+    """Through a private page that leads on to the address, since any user can read a program's arguments."""
+    _show(DOOR.format(html.escape(address)))
+
+
+def show_failure(message: str) -> None:
+    _show(FAILED.format(html.escape(message)))
+
+
+def _show(page: str) -> None:
     """In the default browser if there is no other, or if the user has named one in BROWSER."""
     installed = filter(None, map(shutil.which, candidates(sys.platform, os.environ)))
     if not os.environ.get("BROWSER") and (program := next(installed, None)):
@@ -48,25 +60,20 @@ def open_window(address: str) -> None:
         with suppress(OSError):
             # In a session of its own, so that Ctrl-C here does not close the user's other browser windows.
             browser = subprocess.Popen(
-                [program, f"--app={_door(address, 'chromium')}"], start_new_session=True, **silent
+                [program, f"--app={_saved(page, 'chromium')}"], start_new_session=True, **silent
             )  # type: ignore[call-overload]
             with suppress(subprocess.TimeoutExpired):
                 browser.wait(2)
             if not browser.returncode:
                 return
-    webbrowser.open(_door(address, "firefox"))
+    webbrowser.open(_saved(page, "firefox"))
 
 
-def _door(address: str, snap: str) -> str:
-    """A private page that leads on to the address, since any user can read a program's arguments.
-
-    Ubuntu's browsers are snaps, which can't read the data folder, but have one of their own.
-    """
+def _saved(page: str, snap: str) -> str:
+    """The page's address. Ubuntu's browsers are snaps, which can read only a folder of their own."""
     folder = own if (own := Path.home() / "snap" / snap / "common").is_dir() else library.folder()
     for old in folder.glob("dif-review-*.html"):
         with suppress(OSError):
             if time.time() - old.stat().st_mtime > 60:
                 old.unlink()
-    return private_text(
-        f"dif-review-{uuid.uuid4().hex[:8]}.html", DOOR.format(html.escape(address)), folder
-    ).as_uri()
+    return private.write(f"dif-review-{uuid.uuid4().hex[:8]}.html", page, folder).as_uri()

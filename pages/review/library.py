@@ -48,7 +48,11 @@ def folder() -> Path:
 def path_of(review_id: str) -> Path:
     if _own(review_id, DELETED).exists():
         raise FileError("deleted")
-    return _elsewhere(review_id) or _own(review_id)
+    if elsewhere := _elsewhere(review_id):
+        return elsewhere
+    if not _own(review_id).exists():
+        raise FileError("not_listed")
+    return _own(review_id)
 
 
 @contextmanager

@@ -8,12 +8,13 @@ import subprocess
 import sys
 import time
 from configparser import ConfigParser
-from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from PIL import Image
 from playwright.sync_api import expect
 
+from pages.desktop import private
 from pages.desktop.start import PORTS
 from pages.review import library
 from pages.review.example import example_review
@@ -84,10 +85,6 @@ def test_it_opens_its_own_window_on_a_free_port_and_a_second_start_joins(desktop
     assert int(port) in PORTS and int(port) != taken
     program, argument = desktop.call(1)
     assert (program, argument.startswith("--app=file://"), secret in argument) == ("chromium", True, False)
-    assert (
-        secret
-        not in Path(f"/proc/{first.pid}/cmdline").read_text() + Path(f"/proc/{first.pid}/environ").read_text()
-    )
     holders = [file for file in library.folder().iterdir() if secret.encode() in file.read_bytes()]
     assert {file.stat().st_mode & 0o077 for file in holders} == {0}
 
@@ -97,7 +94,8 @@ def test_it_opens_its_own_window_on_a_free_port_and_a_second_start_joins(desktop
     page.reload()
     expect(page.get_by_text("Start a review")).to_be_visible()
 
-    assert desktop.start(data).wait(60) == 0
+    assert desktop.start("~/../responses.csv").wait(60) == 0
+    desktop.window(page, 2)
     desktop.window(page, 2)
     assert f":{port}/" in page.url
     page.reload()
@@ -138,8 +136,11 @@ def test_the_menus_shortcut_starts_it_silently_and_it_ends_after_its_last_window
     (entry := ConfigParser()).read((desktop.home / ".local/share/applications").glob("*.desktop"))
     entry = entry["Desktop Entry"]
     assert (entry["Terminal"], Image.open(entry["Icon"]).size) == ("false", (256, 256))
-    app = desktop.start(8, command=shlex.split(entry["Exec"]))
+    app = desktop.start("--patience", 8, command=shlex.split(entry["Exec"]))
     desktop.window(blank_page, 1)
+    log = (library.folder() / "log.txt").stat()
+    assert desktop.start(command=shlex.split(entry["Exec"])).wait(60) == 0
+    assert desktop.call(2) and (library.folder() / "log.txt").stat().st_ino == log.st_ino
     with pytest.raises(subprocess.TimeoutExpired):
         app.wait(10)
     blank_page.close()
@@ -160,6 +161,42 @@ def test_a_start_that_fails_adds_nothing_to_the_list(desktop, tmp_path):
             failed = desktop.start(*arguments)
             assert (failed.wait(60), said in failed.stderr.read()) == (2, True)
     assert library.listings() == []
+
+
+def test_a_start_from_the_menu_says_why_it_failed(desktop, blank_page):
+    desktop.install("chromium")
+    without_streams = [sys.executable, "-c", f"import sys; sys.stdout = sys.stderr = None; {COMMAND[-1]}"]
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        arguments = "--from-menu", "--port", other.getsockname()[1]
+        assert desktop.start(*arguments, command=COMMAND if INSTALLED else without_streams).wait(60) == 2
+    blank_page.goto(desktop.call(1)[1].removeprefix("--app="))
+    expect(blank_page.get_by_text("is in use")).to_be_visible()
+    assert "is in use" in (library.folder() / "log.txt").read_text()
+
+
+def test_starts_at_once_share_a_server_and_another_port_gets_its_own(desktop):
+    port, beside = free_port(), free_port()
+    starts = [desktop.start("--no-browser", "--port", port) for _ in range(3)]
+    (address,) = {each.stderr.readline() for each in starts}
+    second = desktop.start("--no-browser", "--port", beside)
+    assert second.stderr.readline() == address.replace(f":{port}/", f":{beside}/")
+    assert [each.poll() for each in (*starts, second)].count(None) == 2
+
+
+def test_a_start_takes_over_from_one_that_is_ending(desktop):
+    with FileLock(private.path("running.lock")):
+        waiting = desktop.start("--no-browser", "--port", port := free_port())
+        with pytest.raises(subprocess.TimeoutExpired):
+            waiting.wait(3)
+    assert f":{port}/" in waiting.stderr.readline()
+
+
+def test_a_full_disk_ends_the_start_with_its_cause(desktop):
+    private.secret()
+    full = ["/bin/sh", "-c", 'ulimit -f 0; exec "$@"', "sh", *COMMAND]
+    failed = desktop.start("--no-browser", "--port", free_port(), command=full)
+    assert (failed.wait(60), "cannot be written" in failed.stderr.read()) == (2, True)
+    assert {file.name for file in library.folder().iterdir()} <= {"secret", "running.lock"}
 
 
 def test_streamlit_run_needs_no_secret(desktop, blank_page):

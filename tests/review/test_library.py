@@ -47,6 +47,8 @@ def test_a_review_kept_elsewhere_is_only_taken_off_the_list(example, tmp_path):
     assert library.path_of(review_id) == outside
     library.delete(review_id)
     assert (library.listings(), outside.exists()) == ([], True)
+    with pytest.raises(InputError, match="no longer on your list"):
+        library.path_of(review_id)
     with pytest.raises(InputError):
         library.path_of("../elsewhere")
 

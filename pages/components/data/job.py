@@ -110,9 +110,12 @@ def current() -> Job | None:
 
 
 def take_handed_over() -> None:
-    """Starts on the files that were named on the command line."""
-    if files := handover.collect(state.place().upload):
+    """Starts on the files that were named on the command line. The printed address goes on finding them."""
+    if files := handover.collect(printed := state.place().upload):
         take(None, *(Source(file.name, Source.of(file).read()) for file in files))
+        if job := _jobs.pop(state.place().upload, None):
+            job.id, _jobs[printed] = printed, job
+            state.move(upload=printed)
 
 
 def begin(purpose: Purpose, test: Test | None = None, **files: Any) -> None:
