@@ -8,7 +8,8 @@ import streamlit as st
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE))  # an installed copy keeps `pages` beside this file, out of site-packages
 
-from pages.components import frame, guard  # noqa: E402
+from pages.components import frame  # noqa: E402
+from pages.desktop import guard  # noqa: E402
 from pages.desktop.running import ROUTES  # noqa: E402
 
 PAGES = {

@@ -102,7 +102,9 @@ def test_out_writes_the_same_table_as_csv_or_excel_and_spares_the_input(tmp_path
     analyze = ["analyze", "in.csv", "--items", "Q*", "--group", "group", "--reference", "R"]
     assert main(analyze) == 0
     printed = capsys.readouterr().out
-    names = ("out.csv", "out.XLSX", "out.txt", "./in.csv", "none/out.csv")
+    monkeypatch.setenv("HOME", str(tmp_path))  # PowerShell leaves ~ to the program
+    assert main(["analyze", "~/in.csv", *analyze[2:], "--out", "in.csv"]) == 2
+    names = ("~/out.csv", "out.XLSX", "out.txt", "./in.csv", "none/out.csv")
     assert [main([*analyze, "--out", name]) for name in names] == [0, 0, 2, 2, 2]
     assert (capsys.readouterr().out, (tmp_path / "out.csv").read_bytes()) == ("", printed.encode())
     columns = ["item", "focal", "mh_delta"]

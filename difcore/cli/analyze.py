@@ -6,7 +6,6 @@ from argparse import ArgumentParser
 from collections.abc import Mapping
 from dataclasses import Field, fields
 from functools import partial
-from pathlib import Path
 from typing import Any, get_origin
 
 from difcore.cli import output
@@ -20,6 +19,7 @@ from difcore.cli.arguments import (
     flag,
     given,
     take_settings,
+    user_path,
 )
 from difcore.reading.recipe import Recipe, Texts
 
@@ -126,7 +126,7 @@ def _parser() -> ArgumentParser:
     parser.add_argument(
         "files",
         nargs="+",
-        type=Path,
+        type=user_path,
         metavar="FILE",
         help="text, a workbook, SPSS, Stata or Parquet; also in a .gz or .zip",
     )
@@ -138,9 +138,14 @@ def _parser() -> ArgumentParser:
     repeat("--focal", metavar="VALUE", help="Default: all others. COLUMN=VALUE with several --group. (+)")
     add("--not-in-anchor", metavar="SPEC", help="Items that never join the anchor.")
     repeat("--bundle", metavar="NAME=SPEC", help="Items to test together. (+)")
-    add("--bundles", metavar="FILE", type=Path, help="Item information, with the columns item and bundle.")
+    add(
+        "--bundles",
+        metavar="FILE",
+        type=user_path,
+        help="Item information, with the columns item and bundle.",
+    )
     add("--bundle-column", metavar="COLUMN", default="bundle", help="That file's column of bundles.")
-    add("--bundles-out", metavar="FILE", type=Path, help="Where to write the bundles' table.")
+    add("--bundles-out", metavar="FILE", type=user_path, help="Where to write the bundles' table.")
     for choice in fields(Recipe):
         if choice.name in _SECTIONS:
             group = parser.add_argument_group(_SECTIONS[choice.name])
@@ -155,6 +160,6 @@ def _parsing(choice: Field[Any]) -> dict[str, Any]:
     if choice.name in _PARSING:
         return _PARSING[choice.name]
     if choice.metadata.get("metavar") == "FILE":
-        return {"type": Path}
+        return {"type": user_path}
     repeated = choice.type == Texts or get_origin(choice.type) is Mapping
     return {"action": "append"} if repeated else {}

@@ -31,6 +31,11 @@ class Parser(ArgumentParser):
         raise CommandError("bad_arguments", message=message[0].upper() + message[1:], command=self.prog)
 
 
+def user_path(name: str) -> Path:
+    """Windows PowerShell passes ~ on as it is."""
+    return Path(name).expanduser()
+
+
 def commas(text: str) -> list[str]:
     return [part.strip() for part in text.split(",")]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from difcore.cli.arguments import CommandError
+from difcore.cli.arguments import CommandError, user_path
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,7 +21,7 @@ def add_out(parser: ArgumentParser) -> None:
 def _table_file(name: str) -> Path:
     if Path(name).suffix.lower() not in (".csv", ".xlsx"):
         raise ArgumentTypeError(f"{name} must end in .csv or .xlsx")
-    return Path(name)
+    return user_path(name)
 
 
 def check(outputs: Iterable[Path | None], inputs: Iterable[object] = ()) -> None:

@@ -9,8 +9,7 @@ import pandas as pd
 
 from difcore.settings import AS_PUBLISHED, Settings
 from difcore.simulation.model import LARGE, Design
-from difcore.simulation.outcome import VERDICT
-from difcore.simulation.study import Condition, Results
+from difcore.simulation.study import Condition
 
 WITHOUT, WITH = "Without the check", "With the check"
 SETTINGS = {WITHOUT: Settings(purify="iterative", **AS_PUBLISHED), WITH: Settings()}
@@ -68,11 +67,6 @@ TESTS: dict[str, Callable[[int], Design]] = {
     "Two stages, 4 of 60 with DIF; 2,000 a group; gap 0.7": _two_stages,
 }
 CONDITIONS = tuple(Condition({"test": name}, draw(0), draw) for name, draw in TESTS.items())
-
-
-def table(results: Results) -> pd.DataFrame:
-    rates = results.rates()
-    return rates[rates.pop("method") == VERDICT].reset_index(drop=True)
 
 
 def sentence(table: pd.DataFrame) -> str:

@@ -12,7 +12,7 @@ from difcore.settings import PRESETS, Settings
 from difcore.simulation import ability
 from difcore.simulation.gierl import LENGTH, paper_design
 from difcore.simulation.model import Design
-from difcore.simulation.outcome import VERDICT, Calls, share
+from difcore.simulation.outcome import Calls, share
 from difcore.simulation.study import Condition, Results, Study
 from difcore.stats.agreement import PAIRS, REGIONS, agreement, correlation
 from difcore.stats.arrays import Bools
@@ -57,8 +57,7 @@ def _by_amount_and_size(*percents: int) -> tuple[Condition, ...]:
 
 
 def _purification_table(results: Results) -> pd.DataFrame:
-    rates = results.rates().rename(columns={"settings": "purify"})
-    return rates[rates.pop("method") == VERDICT].reset_index(drop=True)
+    return results.verdict_rates().rename(columns={"settings": "purify"})
 
 
 def _purification_sentence(table: pd.DataFrame) -> str:
@@ -191,7 +190,7 @@ QUESTIONS = {
         "a flag only if a model of ability sees it too. Without it, the anchor is purified until it settles.",
         ability.CONDITIONS,
         ability.SETTINGS,
-        ability.table,
+        Results.verdict_rates,
         ability.sentence,
     ),
     "purification": Question(

@@ -79,6 +79,10 @@ class Results:
             for method in (*(each.name for each in self.study.settings[name].classed), VERDICT)
         )
 
+    def verdict_rates(self) -> pd.DataFrame:
+        rates = self.rates()
+        return rates[rates.pop("method") == VERDICT].reset_index(drop=True)
+
 
 def run(study: Study, progress: Progress | None = None, threads: int | None = None) -> Results:
     """Runs the study. `progress` hears the share done, and cancels the run by raising."""

@@ -52,14 +52,12 @@ def trust_of(comparison: Comparison, progress: Progress | None = None) -> Trust 
 def why_no_check(comparison: Comparison) -> Note | None:
     layout, model, settings = comparison.layout, comparison.model, comparison.settings
     analyzed = _analyzed(comparison)
-    if layout.outside or not analyzed.any() or model is None:
-        return Note(
-            "untrusted_outside"
-            if layout.outside
-            else "untrusted_unfitted"
-            if analyzed.any()
-            else "untrusted_empty"
-        )
+    if layout.outside:
+        return Note("untrusted_outside")
+    if not analyzed.any():
+        return Note("untrusted_empty")
+    if model is None:
+        return Note("untrusted_unfitted")
     length = layout.items_seen(np.flatnonzero(analyzed).tolist())
     smaller, larger = sorted(comparison.run.sizes)
     reasons = {

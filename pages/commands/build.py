@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from difcore.cli.arguments import Parser
+from difcore.cli import output
+from difcore.cli.arguments import Parser, user_path
 from difcore.reading.source import Source
 from pages.review.analyses import analyzed
 from pages.review.building import Builder
@@ -21,9 +22,9 @@ def run(argv: list[str]) -> int:
         prog="dif-review build",
         description="Reads and analyzes every test of a plan, and saves them as one review.",
     )
-    parser.add_argument("plan", type=Path, metavar="PLAN.toml", help="its paths are relative to it")
+    parser.add_argument("plan", type=user_path, metavar="PLAN.toml", help="its paths are relative to it")
     parser.add_argument(
-        "--out", type=Path, required=True, metavar="REVIEW", help="a new file, such as spring.difreview"
+        "--out", type=user_path, required=True, metavar="REVIEW", help="a new file, such as spring.difreview"
     )
     arguments = parser.parse_args(argv)
     _require_free(out := arguments.out)
@@ -62,8 +63,7 @@ def _require_free(path: Path) -> None:
     """Before the work, so that a slip costs no wait."""
     if path.exists():
         raise ReviewError("output_exists", file=path)
-    if not path.parent.is_dir():
-        raise ReviewError("cannot_write", file=path, cause="its folder does not exist")
+    output.check([path])
 
 
 def _save(review: Review, path: Path) -> None:

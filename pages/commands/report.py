@@ -1,11 +1,10 @@
 """`dif-review report`: a review's tables, packet and minutes, as files."""
 
 import sys
-from pathlib import Path
 
 import pandas as pd
 
-from difcore.cli.arguments import Parser
+from difcore.cli.arguments import Parser, user_path
 from difcore.export import stacked, to_csv
 from pages.language import ENGLISH, languages, speaking
 from pages.reports import decisions, minutes, packet
@@ -22,8 +21,14 @@ def run(argv: list[str]) -> int:
         prog="dif-review report", description=f"Writes {', '.join(FILES)}. The review is only read."
     )
     add = parser.add_argument
-    add("review", type=Path, metavar="REVIEW")
-    add("--out", type=Path, required=True, metavar="FOLDER", help="files of those names in it are replaced")
+    add("review", type=user_path, metavar="REVIEW")
+    add(
+        "--out",
+        type=user_path,
+        required=True,
+        metavar="FOLDER",
+        help="files of those names in it are replaced",
+    )
     add("--language", choices=languages(), default=ENGLISH, help="of the packet and the minutes")
     add("--no-item-text", action="store_true", help="leave out the secret item text")
     add(

@@ -233,7 +233,7 @@ def wrong_options(case: Case, item: str, width: int | None) -> None:
     st.subheader(_("Which wrong option did each group go for?"), anchor=False)
     st.caption(_("An option that draws one group more, at the same score, often points to the cause."))
     top = min(1.02, 0.1 + max(shares.mean[~shares.thin].max(initial=0.3) for shares in options.values()))
-    columns = [column for row in range(0, len(options), 3) for column in st.columns(3)]
+    columns = widgets.grid(len(options), 3)
     for number, (name, shares) in enumerate(options.items()):
         with columns[number]:
             widgets.say(_("Option {name}", name=name))
@@ -246,7 +246,7 @@ def flagged_grid(case: Case) -> None:
         st.info(_("No item is flagged in this comparison."))
         return
     shown = [flagged[position] for position in widgets.page_of(len(flagged), GRID_PAGE, "curves page")]
-    columns = [column for row in range(0, len(shown), 3) for column in st.columns(3)]
+    columns = widgets.grid(len(shown), 3)
     names = told_apart(flagged, 18)
     for number, item in enumerate(shown):
         with columns[number].container(border=True, height="stretch"):

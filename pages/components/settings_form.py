@@ -67,7 +67,7 @@ def offer_check(settings: Settings, *, disabled: bool) -> None:
 
 def common(settings: Settings, *, disabled: bool) -> None:
     _setting(COMMON[0], settings, disabled)
-    _grid(COMMON[1:], settings, disabled, columns=2)
+    _grid(COMMON[1:], settings, disabled)
 
 
 def folded(settings: Settings, *, disabled: bool) -> None:
@@ -79,7 +79,7 @@ def folded(settings: Settings, *, disabled: bool) -> None:
         del sections[PARTIAL_CREDIT]
     for title, names in sections.items():
         with st.expander(title):
-            _grid(names, settings, disabled, columns=2)
+            _grid(names, settings, disabled)
 
 
 def tally(cases: Sequence[Case]) -> None:
@@ -132,11 +132,10 @@ def _apply(**changes: Any) -> None:
     st.session_state[_pending_key()] = st.session_state.get(_pending_key(), {}) | changes
 
 
-def _grid(names: Sequence[str], settings: Settings, disabled: bool, *, columns: int) -> None:
-    for start in range(0, len(names), columns):
-        for name, column in zip(names[start : start + columns], st.columns(columns), strict=False):
-            with column:
-                _setting(name, settings, disabled)
+def _grid(names: Sequence[str], settings: Settings, disabled: bool) -> None:
+    for name, column in zip(names, widgets.grid(len(names), 2), strict=True):
+        with column:
+            _setting(name, settings, disabled)
 
 
 def _setting(name: str, settings: Settings, disabled: bool) -> None:

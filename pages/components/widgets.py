@@ -16,6 +16,7 @@ from pages.text.plain import counted, file_name, html_safe, told_apart
 
 if TYPE_CHECKING:
     import pandas as pd
+    from streamlit.delta_generator import DeltaGenerator
 
     from pages.figures.base import Figure
     from pages.review.cases import Case
@@ -122,6 +123,11 @@ def bound(
         st.session_state[key] = value
     widget(label, key=key, on_change=state.at_control(key, lambda: apply(st.session_state[key])), **more)
     state.show_refusal(key)
+
+
+def grid(count: int, across: int, **look: Any) -> list[DeltaGenerator]:
+    """So many places, in rows of equal columns."""
+    return [column for _row in range(0, count, across) for column in st.columns(across, **look)][:count]
 
 
 def page_of(count: int, per_page: int, name: str) -> range:

@@ -12,7 +12,7 @@ from urllib.parse import urlencode
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from difcore.cli.arguments import CommandError, Parser
+from difcore.cli.arguments import CommandError, Parser, user_path
 from difcore.reading.source import Source
 from difcore.version import __version__
 from pages.desktop import handover, private, running, window
@@ -101,18 +101,13 @@ def _arguments(argv: list[str]) -> Namespace:
         epilog="Other commands, each with its own --help: analyze, build, report, shortcut and simulate.",
     )
     add = parser.add_argument
-    add("files", nargs="*", type=_path, metavar="FILE", help="a saved review, or files of responses")
+    add("files", nargs="*", type=user_path, metavar="FILE", help="a saved review, or files of responses")
     add("--port", type=int, metavar="N", help="the port to listen on (default: a free one)")
     add("--no-browser", action="store_true", help="print the address, but open no window")
     add("--from-menu", action="store_true", help=SUPPRESS)
     add("--patience", type=float, default=PATIENCE, help=SUPPRESS)
     add("--version", action="version", version=f"DIF Review {__version__}")
     return parser.parse_args(argv)
-
-
-def _path(name: str) -> Path:
-    """Windows PowerShell passes ~ on as it is."""
-    return Path(name).expanduser()
 
 
 def _review_among(files: Sequence[Path]) -> Path | None:

@@ -78,13 +78,8 @@ def _plain(value: Any, *, inner: bool = False) -> str:
         )
     elif isinstance(value, list | tuple):
         joined = ", ".join(_plain(each, inner=True) for each in value)
+    elif isinstance(value, bool):
+        return _("yes") if value else _("no")
     else:
-        yes_or_no = _("yes") if value else _("no")
-        return (
-            yes_or_no
-            if isinstance(value, bool)
-            else number(value, "")
-            if isinstance(value, float)
-            else str(value)
-        )
+        return number(value, "") if isinstance(value, float) else str(value)
     return f"({joined})" if inner else joined

@@ -173,6 +173,7 @@ def test_the_language_follows_the_user_and_keeps_what_is_typed(blank_page, own_s
     start(page, own_server, with_ratings(REVIEW))
     choose(page, "Likely cause", "Wording")
     click(page, "Agenda")
+    page.get_by_text("Language and causes").click()
     choose(page, "Language", "Français")
     click(page, "Start the meeting")
     expect(page.get_by_role("combobox", name="Cause probable")).to_have_value("Formulation")

@@ -8,8 +8,8 @@ import pytest
 from starlette.applications import Starlette
 from starlette.datastructures import Headers
 
-from pages.components import guard
-from pages.components.guard import MIDDLEWARE
+from pages.desktop import guard
+from pages.desktop.guard import MIDDLEWARE
 
 
 def answer(kind, origin):

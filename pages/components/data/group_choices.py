@@ -170,16 +170,15 @@ def names(keys: Keys, column: str, labels: Sequence[str], test: Test | None) -> 
     earlier = test.group_names.get(column, {}) if test else {}
     typed, short = {}, told_apart(labels, 30)
     with st.container(height=260 if len(labels) > 3 * NAMES_IN_A_ROW else "content", border=False):
-        for start in range(0, len(labels), NAMES_IN_A_ROW):
-            places = st.columns(min(len(labels), NAMES_IN_A_ROW))
-            for label, place in zip(labels[start : start + NAMES_IN_A_ROW], places, strict=False):
-                typed[label] = place.text_input(
-                    markdown_safe(f'Name for "{short[label]}"'),
-                    earlier.get(label, ""),
-                    max_chars=60,
-                    placeholder="Optional",
-                    **keys("name", column, label),
-                ).strip()
+        places = widgets.grid(len(labels), min(len(labels), NAMES_IN_A_ROW))
+        for label, place in zip(labels, places, strict=True):
+            typed[label] = place.text_input(
+                markdown_safe(f'Name for "{short[label]}"'),
+                earlier.get(label, ""),
+                max_chars=60,
+                placeholder="Optional",
+                **keys("name", column, label),
+            ).strip()
     if len({cells.fold(name or label) for label, name in typed.items()}) < len(typed):
         raise ReviewError("group_names_alike", column=column)
     return {label: name for label, name in typed.items() if name}

@@ -81,10 +81,8 @@ def _choose_files(job: Job, programme: Programme) -> dict[str, Source | None]:
         present[f"{file.name} (upload {number})" if file.name in present else file.name] = file
     likely, chosen = propose_matches(list(uses), [file.name for file in job.files]), {}
     options = {"": "None"} | {own: own for own in present}
-    columns = [
-        column for _ in range(0, len(uses), 3) for column in st.columns(3, vertical_alignment="bottom")
-    ]
-    for column, (name, use) in zip(columns, uses.items(), strict=False):
+    columns = widgets.grid(len(uses), 3, vertical_alignment="bottom")
+    for column, (name, use) in zip(columns, uses.items(), strict=True):
         with column:
             chosen[name] = present.get(
                 pick(job, markdown_safe(f"{use} ({name})"), options, likely.get(name, ""))
