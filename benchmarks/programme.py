@@ -4,15 +4,16 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
+from collections import defaultdict
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
+from statistics import mean
 
 import numpy as np
 from playwright.sync_api import sync_playwright
 
 import difcore
+from benchmarks.dashboard import STOPWATCH, timed
 from benchmarks.timing import best_of, report, simulated_frame
 from pages.reports.minutes import minutes
 from pages.review import meeting
@@ -26,13 +27,9 @@ from tests.browser.driver import (
     PAGES,
     Server,
     chromium_path,
-    click,
-    settle,
-    visit,
 )
 
 GROUPS = {"group": "0", "gender": "M", "support": "No"}
-SETTLING = 0.35  # seconds that `settle` waits after the last change
 
 
 def write_programme(folder: Path, tests: int, seed: int = 0) -> Path:
@@ -97,17 +94,20 @@ def decide_half(path: Path) -> None:
 
 
 def dashboard(path: Path) -> None:
+    visits = defaultdict(list)
     with sync_playwright() as playwright, Server(path.parent) as server:
         page = playwright.chromium.launch(executable_path=chromium_path(), args=CHROMIUM_FLAGS).new_page()
+        page.add_init_script(STOPWATCH)
         page.goto(server.at())
-        settle(page)
-        steps = {"Opening it": lambda: click(page, "A year")}
-        for again in ("", ", again"):
-            steps |= {title + again: partial(visit, page, title) for title in (*PAGES[1:-1], PAGES[0])}
-        for name, step in steps.items():
-            start = time.perf_counter()
-            step()
-            print(f"{name:<62} {time.perf_counter() - start - SETTLING:8.2f} s")
+        page.wait_for_timeout(3000)  # as a user finds the review in the list
+        opening = timed(page, page.get_by_role("button", name="A year").first.click)
+        report("Opening it from the first page / 3 s", opening, 3, 1)
+        for title in (*PAGES[1:-1], PAGES[0]) * 3:
+            link = page.get_by_test_id("stHeader").get_by_role("link", name=title, exact=True)
+            visits[title].append(timed(page, link.click))
+    for title, (first, *later) in visits.items():
+        report(f"{title}, the first time / 0.5 s", first, 0.5, 1)
+        report(f"{title}, later / 0.5 s", mean(later), 0.5, 1)
 
 
 def main() -> None:

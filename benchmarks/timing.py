@@ -1,12 +1,18 @@
 """What the benchmarks share: simulated inputs, a stopwatch and one way to print a ratio."""
 
+import compileall
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from difcore.simulation.model import chance_correct
+
+# An install has bytecode, as the peers do, even where Python is told to write none.
+for package in ("difcore", "pages"):
+    compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
 
 
 def best_of(run: Callable[[], object], repeats: int = 5) -> float:

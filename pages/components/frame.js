@@ -16,4 +16,7 @@
     if (app.dataset.testConnectionState !== "CONNECTED") return;
     setTimeout(() => document.querySelector(".st-key-frame button")?.click());
   }).observe(app, { attributeFilter: ["data-test-connection-state"] });
+
+  // Plotly takes a second to load. Do that once the first page is drawn, and not when a review waits for it.
+  setTimeout(() => import("./static/js/PLOTLY"), 500);
 })();

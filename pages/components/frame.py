@@ -11,7 +11,8 @@ from pages.language import _, speaking
 from pages.text.plain import markdown_safe
 
 HERE = Path(__file__).parent
-SCRIPT = (HERE / "frame.js").read_text("utf-8")
+PLOTLY = next(Path(st.__file__).parent.glob("static/static/js/PlotlyChart.*.js"))
+SCRIPT = (HERE / "frame.js").read_text("utf-8").replace("PLOTLY", PLOTLY.name)
 STYLE = "".join((HERE / name).read_text("utf-8") for name in ("app.css", "../reports/templates/items.css"))
 
 
