@@ -13,9 +13,11 @@ st.title("Overview", anchor=False)
 review = state.require_review()
 every, done = cases(review), progress(agenda(review))
 
+aside = sum(entry.set_aside for entry in agenda(review))
 widgets.say(
     f"{counted(len(review.tests), 'test')} and {counted(len(every), 'comparison')}. "
-    f"On the agenda: {counted(done.total, 'item')}, {done.count:,} decided.",
+    f"On the agenda: {counted(done.total, 'item')}, {done.count:,} decided."
+    + (f" Set aside: {aside:,} more." if aside else ""),
     "lead",
 )
 work_grid.show(review)

@@ -51,6 +51,7 @@ def run(argv: list[str]) -> int:
     try:
         arguments.out.mkdir(mode=0o700, parents=True, exist_ok=True)
         for path, text in zip(paths, texts, strict=True):
+            path.touch(mode=0o600)
             # As on the Report page, the decisions have the byte-order mark that Excel needs.
             path.write_text(text, "utf-8-sig" if path.stem == "decisions" else "utf-8", newline="")
     except OSError as error:

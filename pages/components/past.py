@@ -83,7 +83,7 @@ def _confirm(review: Review, earlier: Review) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.popover("Which earlier test is which"):
             tests = _tests(review, earlier)
-        every = st.toggle("Tick all", key=state.key("tick all", earlier.tests[0].id))
+        every = st.toggle("Tick all", key=state.key("tick all", earlier.tests[0].id), persist_state="session")
     found = list(past.pairings(review, earlier, tests))
     ticked = _ticked(found, every, earlier.tests[0].id) if found else []
     if not found:
@@ -118,17 +118,26 @@ def _tests(review: Review, earlier: Review) -> dict[str, str]:
 
 
 def _ticked(found: Sequence[Pairing], every: bool, earlier: str) -> list[Pairing]:
+    """The ticks outlast a visit to another page. Decided items come first."""
+    found = sorted(found, key=lambda each: not each.earlier.decision)
+    names = [(each.test.id, each.item, *each.earlier.key) for each in found]
+    ticks = st.session_state.setdefault(state.key("ticks", earlier, str(every)), {})
     rows = pd.DataFrame(
         {
-            "Same": every or each.is_likely,
+            "Same": ticks.get(name, every or each.is_likely),
             "Item": f"{each.test.name}: {each.item}",
             "Earlier item": f"{each.earlier.test.name}: {each.earlier.item}",
             "Paired by": "id" if each.by_id else "name",
             "Decision then": OUTCOME_WORDS[decision.outcome] if (decision := each.earlier.decision) else "",
             **dict(zip(("Text now", "Text then"), each.texts, strict=True)),
         }
-        for each in found
+        for name, each in zip(names, found, strict=True)
     )
-    key = state.key("pairs", earlier, str(every), *rows["Item"], *rows["Earlier item"])
-    edited = st.data_editor(rows, hide_index=True, disabled=list(rows.columns[1:]), key=key)
-    return [each for each, same in zip(found, edited["Same"], strict=True) if same]
+    key = state.key("pairs", earlier, str(every), repr(names))
+
+    def keep() -> None:
+        ticks.update({names[at]: own["Same"] for at, own in st.session_state[key]["edited_rows"].items()})
+
+    shown = rows.loc[:, (rows != "").any()]
+    st.data_editor(shown, hide_index=True, disabled=list(shown.columns[1:]), key=key, on_change=keep)
+    return [each for each, same in zip(found, rows["Same"], strict=True) if same]

@@ -27,10 +27,11 @@ class Cell:
 
 
 def show(review: Review) -> None:
-    settled = {entry.key for entry in agenda(review) if entry.decision or entry.set_aside}
-    settled |= {(test.id, item) for test in review.tests for item in test.removed}
+    aside = {entry.key for entry in agenda(review) if entry.set_aside}
+    decided = {entry.key for entry in agenda(review) if entry.decision}
+    decided |= {(test.id, item) for test in review.tests for item in test.removed}
     rows = {
-        test.name: {case.name: _cell(case, settled) for case in by_test(review)[test.id]}
+        test.name: {case.name: _cell(case, decided, aside) for case in by_test(review)[test.id]}
         for test in review.tests
     }
     columns = list(dict.fromkeys(name for row in rows.values() for name in row))
@@ -44,7 +45,7 @@ def show(review: Review) -> None:
         state.go("flagged", comparison=clicked.item, **UNFILTERED)
 
 
-def _cell(case: Case, settled: set[ItemKey]) -> Cell:
+def _cell(case: Case, decided: set[ItemKey], aside: set[ItemKey]) -> Cell:
     comparison, apart = case.comparison, {*case.comparison.field_test}
     analyzed = [
         item
@@ -54,18 +55,20 @@ def _cell(case: Case, settled: set[ItemKey]) -> Cell:
     if not analyzed:
         return Cell(case_id(case), "–", "not analyzed", "white", "")
     flagged = [item for item in comparison.flagged if item not in apart]
-    share, done = (
-        len(flagged) / len(analyzed),
-        sum((case.test.id, item) in settled for item in comparison.flagged),
-    )
+    share = len(flagged) / len(analyzed)
     more = len(comparison.flagged) - len(flagged)
     return Cell(
         case_id(case),
         percent(share) + (f" +{more}\xa0field" if more else ""),
-        f"{'✓ ' if done == len(comparison.flagged) else ''}{done} of {len(comparison.flagged)} decided"
-        if comparison.flagged
-        else "",
+        _progress({(case.test.id, item) for item in comparison.flagged}, decided, aside),
         colors.translucent(colors.CLASSES["B"][0], round(min(share / DARKEST, 1), 2)),
         f"{case.title}: {len(flagged)} of {len(analyzed)} items flagged"
         + (f", and {more} of the field test" if more else ""),
     )
+
+
+def _progress(flagged: set[ItemKey], decided: set[ItemKey], aside: set[ItemKey]) -> str:
+    due = flagged - aside
+    said = [f"{len(due & decided)} of {len(due)} decided"] if due else []
+    said += [f"{len(flagged & aside)} set aside"] if flagged & aside else []
+    return ("✓ " if flagged and due <= decided else "") + ", ".join(said)

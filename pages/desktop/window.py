@@ -22,7 +22,9 @@ ON_WINDOWS = (
     r"Chromium\Application\chrome.exe",
 )
 ON_MACOS = ("Microsoft Edge", "Google Chrome", "Chromium")
-DOOR = '<!DOCTYPE html><title>DIF Review</title><meta http-equiv="refresh" content="0; url={}">'
+# A new window may take half of the screen. A tab ignores the script.
+DOOR = """<!DOCTYPE html><title>DIF Review</title><meta http-equiv="refresh" content="0; url={}">
+<script>if (outerWidth < 1300) resizeTo(1300, outerHeight)</script>"""
 FAILED = """<!DOCTYPE html><meta charset="utf-8"><title>DIF Review</title>
 <body style="margin: 15vh 20vw; font: 18px/1.5 system-ui, sans-serif">
 <h1>DIF Review could not start</h1><p>{}"""

@@ -18,6 +18,7 @@ from pages.review.cases import Case, by_test, cases
 from pages.review.decisions import OUTCOMES, Decision, Expectation, Figures, Grounds, Past, Rating, standing
 from pages.review.model import BUNDLE, ItemKey, Review, Sitting, Test
 
+GROWTH = 0.05  # a gap that has grown by more is worse, even within C, which has no upper end
 WORDS = ("verdict", "favors", *(f"{name}_class" for name in METHODS))
 NUMBERS = (
     *("n_reference", "n_focal", "std_p_dif", *(f"{name}_p" for name in METHODS)),
@@ -114,16 +115,17 @@ class Entry:
         last = next((each for each in self.past if each.outcome), None)
         if last is None or last.outcome != "keep" or not self.flagged_in:
             return False
-        then = {
-            (frozenset(own.names), own.favors): max(own.letters.values())
-            for own in last.results
-            if own.verdict == "flagged"
-        }
-        rows = ((case, case.comparison.rows[self.item]) for case in self.flagged_in)
-        return all(
-            max(highest_class(row), "A") <= then.get((frozenset(case.names), case.name_of(row["favors"])), "")
-            for case, row in rows
-        )
+        then = {(frozenset(own.names), own.favors): own for own in last.results if own.verdict == "flagged"}
+
+        def no_worse(case: Case) -> bool:
+            row = case.comparison.rows[self.item]
+            if (own := then.get((frozenset(case.names), case.name_of(row["favors"])))) is None:
+                return False
+            return (
+                highest_class(row) <= max(own.letters.values()) and abs(row["std_p_dif"]) <= own.gap + GROWTH
+            )
+
+        return all(map(no_worse, self.flagged_in))
 
     @property
     def ratings(self) -> tuple[Rating, ...]:

@@ -25,9 +25,8 @@ from difcore.reading.table import Table
 from difcore.responses import Responses
 from difcore.settings import Settings
 from difcore.stats.plan import Plan
-from difcore.stats.removal import highest_total
 from pages.loading.columns import propose_columns
-from pages.loading.items import stem
+from pages.loading.items import item_like, stem
 from pages.review.analyses import results_of
 from pages.review.content.delivery import read_content
 from pages.review.content.merge import merge, with_statuses
@@ -82,8 +81,10 @@ class Builder:
                 recipe,
             )
             test = self._with_content(self._with_names(test.read_from(names)), files["content"])
+            test = self._with_cut_score(test, responses)
             if self._is_sound() and not self.wanted.faulty:
-                return self._with_cut_score(test, settings)
+                results_of(test, settings)
+                return test
         return None
 
     def _at(self, key: str) -> AbstractContextManager[None]:
@@ -160,6 +161,7 @@ class Builder:
         if {*self.wanted.faulty, *self._wrong_keys()}.isdisjoint(("items", "key")):
             with self._at("items"):
                 items = choose_items(parts, recipe)
+                self._note_left_out(parts, items, recipe)
         if {*self.wanted.faulty, *self._wrong_keys()} <= _AFTER_READING:
             with self._at("data"):
                 return to_responses(tables, recipe)
@@ -169,6 +171,17 @@ class Builder:
                 tables, replace(recipe, weight=None, match=None, match_reliability=None, count=None)
             )
         return Responses(tuple(items), np.zeros((len(items), 0), np.int8), groupings, (0,) * len(items))
+
+    def _note_left_out(self, parts: Sequence[Table], items: Sequence[str], recipe: Recipe) -> None:
+        """A plan that lists last year's items would pass over this year's new ones."""
+        families, used = (
+            {stem(name) for name in items} - {*map(str.casefold, items)},
+            {*items, *recipe.person_columns},
+        )
+        columns = {name: own for part in parts for name, own in part.columns.items()}
+        akin = {name: own for name, own in columns.items() if name not in used and stem(name) in families}
+        if self.wanted.like is None and (names := item_like(akin)):
+            self.notes.append(Note("not_among_items", names=names))
 
     def _plan(self, responses: Responses, tables: Sequence[Table]) -> Plan:
         plan, given = Plan(()), self.keywords
@@ -217,10 +230,10 @@ class Builder:
                 ]
         return test
 
-    def _with_cut_score(self, test: Test, settings: Settings) -> Test | None:
-        highest, cut = highest_total(results_of(test, settings)[0].comparison), self.keywords.get("cut_score")
+    def _with_cut_score(self, test: Test, responses: Responses) -> Test:
+        cut, tops = self.keywords.get("cut_score"), responses.ranges + responses.lowest_scores
+        highest = int(tops[[item not in test.plan.field_test for item in responses.items]].sum())
         with self._at("cut_score"):
-            if cut is not None and not 0 < cut <= highest:
+            if cut is not None and responses.examinees and not 0 < cut <= highest:
                 raise ReviewError("bad_cut_score", highest=highest)
-            return replace(test, plan=replace(test.plan, cut_score=cut))
-        return None
+        return replace(test, plan=replace(test.plan, cut_score=cut))

@@ -109,12 +109,16 @@ class Rating:
 
 @dataclass(frozen=True)
 class PastResult:
-    """One comparison's result in an earlier review, with its groups by their readable names."""
+    """One comparison's result in an earlier review, with its groups by their readable names.
+
+    `gap` is the size of the standardized gap.
+    """
 
     names: tuple[str, str]
     verdict: str
     favors: str
     letters: Mapping[str, str]
+    gap: float
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,8 @@ class Pairing:
     @property
     def is_likely(self) -> bool:
         """A name alone is no evidence: this year's Q1 is seldom last year's."""
+        if any((own.test_id, own.item) == self.earlier.key for own in self.test.past.get(self.item, ())):
+            return True  # it was confirmed before
         now, then = map(fold, self.texts)
         return now == then if now and then else self.sure_id
 
@@ -119,7 +121,8 @@ def _past(earlier: Review, entry: Entry) -> Past:
         reference, focal = entry.test.sides(pair).values()
         favors = words["favors"] and entry.test.group_name(pair.group, words["favors"])
         letters = {name: words[f"{name}_class"] for name in METHODS}
-        results.append(PastResult((reference, focal), words["verdict"], favors, letters))
+        gap = abs(figures.numbers.get("std_p_dif", 0.0))
+        results.append(PastResult((reference, focal), words["verdict"], favors, letters, gap))
     found = Past(earlier.title, entry.test.id, entry.item, tuple(results))
     decision = standing(entry.test.decisions.get(entry.test.removed.get(entry.item, entry.item), ()))
     if decision is None:

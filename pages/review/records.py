@@ -158,7 +158,7 @@ RATING = _record(
 )
 PAST = _record(
     **dict.fromkeys(("review", "test_id", "item", "outcome", "reason"), str),
-    results=_many(_record(names=tuple[str, str], verdict=str, favors=str, letters=dict[str, str])),
+    results=_many(_record(names=tuple[str, str], verdict=str, favors=str, letters=dict[str, str], gap=float)),
     time=datetime | None,
 )
 

@@ -30,7 +30,8 @@ def _sentence(past: Past, item: str, *, brief: bool) -> str:
     results = clauses(at_most(list(map(_result, past.results)), 1 if brief else 6))
     reason = past.reason and _("“{text}”", text=shortened(past.reason, 160) if brief else past.reason)
     decision = labelled(OUTCOME_WORDS[past.outcome], reason) if past.outcome else _("No decision")
-    return f"{labelled(where, results)}. {decision}."
+    year = f" ({past.time.year})" if past.time else ""
+    return f"{labelled(where + year, results)}. {decision}."
 
 
 def _result(result: PastResult) -> str:
@@ -43,4 +44,5 @@ def _result(result: PastResult) -> str:
         if result.favors
         else f"{listed(result.names)}, {verdict[0].lower()}{verdict[1:]}"
     )
-    return f"{way} ({letters})" if letters else way
+    gap = _("{n:.0f} in 100", n=100 * result.gap) if result.favors else ""
+    return f"{way} ({clauses([gap, letters])})" if letters else way

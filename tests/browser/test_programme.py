@@ -49,6 +49,7 @@ def test_files_become_tests_and_next_year_starts_from_them(blank_page, own_serve
     (other := tmp_path / "survey.csv").write_text(files[0].read_text().replace("group", "team"))
     (tmp_path / "survey_key.csv").write_text((tmp_path / "math_key.csv").read_text())
     upload(page, *files, other, *(tmp_path / f"{name}_key.csv" for name in ("math", "reading", "survey")))
+    expect(page.get_by_role("button", name="Analyze")).to_have_count(0)
     page.get_by_text("A test each").click()
     choose(page, "Reference group", "R (500)")
     click(page, "Analyze")
@@ -93,7 +94,16 @@ def test_files_become_tests_and_next_year_starts_from_them(blank_page, own_serve
     page.get_by_role("option").first.click()
     expect(page.get_by_role("button", name="Pair 0 items")).to_be_disabled()
     page.get_by_text("Tick all").click()
-    click(page, "Pair 12 items")
+    settle(page)
+    page.get_by_test_id("stDataFrame").last.scroll_into_view_if_needed()
+    settle(page)
+    for row in (2, 3):  # the table is drawn on a canvas
+        page.get_by_test_id("stDataFrame").last.click(position={"x": 146, "y": 53 + 35 * row})
+        settle(page)
+    visit(page, "Item")
+    visit(page, "Data")
+    page.get_by_text("Other years").click()
+    click(page, "Pair 10 items")
     visit(page, "Item")
     expect(page.get_by_text("Earlier, in “math and reading”: easier for R")).to_be_visible()
 
@@ -124,3 +134,18 @@ def test_a_change_of_settings_can_be_cancelled_and_changes_nothing_until_it_ends
     page.get_by_text("ETS", exact=True).click()
     expect(page.get_by_text("Applied.")).to_be_visible(timeout=60_000)
     assert ReviewFile(path).load().settings.methods == ("mh",)
+
+
+def test_files_are_groups_only_once_the_user_says_so(blank_page, own_server, tmp_path):  # noqa: F811
+    page = blank_page
+    page.goto(own_server.at())
+    settle(page)
+    for name, rows in responses().drop(columns="ability").groupby("group"):
+        rows.drop(columns="group").to_csv(tmp_path / f"{name}.csv", index=False)
+    upload(page, tmp_path / "R.csv", tmp_path / "F.csv")
+    expect(page.get_by_role("radio", checked=True)).to_have_count(0)
+    page.get_by_text("One test, with a file for each group").click()
+    choose(page, "Reference group", "R (500)")
+    page.reload()
+    click(page, "Analyze")
+    expect(page.get_by_text("900 examinees and 12 items")).to_be_visible()

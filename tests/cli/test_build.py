@@ -178,6 +178,7 @@ key = "none.csv"
             "cut_score = 10",
             "Mathematics, cut_score: The cut score must be above 0 and at most 9",
         ),
+        ("cut_score = 6", "cut_score = 10\nfocal = 'X'", "Mathematics, cut_score: "),
         ('"data/Q*.png"', '"*.gif"', "No file matches"),
         ('"key.csv"', '"AAB"', "=Science, data: The key has 3 answers"),
         ('"data/math.csv"', "[]", "Mathematics, data: This kind of value"),
@@ -191,6 +192,13 @@ def test_other_mistakes(folder, capsys, old, new, said):
     (folder / "plan.toml").write_text(PLAN.replace(old, new))
     assert build(folder) == 2
     assert said in capsys.readouterr().err
+
+
+def test_items_that_a_plan_does_not_list_are_named(folder, capsys):
+    (folder / "plan.toml").write_text(PLAN.replace('key = "key.csv"', 'key = "key.csv"\nitems = "Q1:Q10"'))
+    assert build(folder) == 0
+    (said,) = (line for line in capsys.readouterr().err.splitlines() if "Named like items" in line)
+    assert said.startswith("=Science: ") and said.endswith('"Q11", "Q12".')
 
 
 def test_a_reviews_own_plan_builds_it_again(folder):

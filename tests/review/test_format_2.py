@@ -58,7 +58,8 @@ def test_it_opens_whole(path, rewritten):
     assert (teacher.comment, translator.expected) == ("A false friend", ((PAIR, "R"),))
     assert not revised.rated_on_earlier_results(teacher)
     (past,) = reading.past["Q2"]
-    assert (past.review, past.reason, past.results[0].letters["mh"]) == ("Last year", "On the syllabus", "C")
+    assert (past.review, past.reason) == ("Last year", "On the syllabus")
+    assert (past.results[0].letters["mh"], past.results[0].gap) == ("C", 0.2)
 
     for each in (review, review.filed):
         first, second = (case.comparison.rows["Q1"] for case in cases(each))

@@ -22,7 +22,7 @@ from pages.review.content.delivery import read_content
 from pages.review.content.merge import with_statuses
 from pages.review.content.model import ItemContent, Version
 from pages.review.copies import reviewers_copy
-from pages.review.decisions import Grounds
+from pages.review.decisions import Grounds, now
 from pages.review.example import example_review
 from pages.review.file import ReviewFile, from_bytes, to_bytes
 from pages.review.model import Agenda, Review
@@ -156,7 +156,10 @@ def test_the_past_shows_wherever_the_statistics_do_and_carries_on():
         replace(example_review(), title="2027", recorder="R"),
     )
     review = ReviewFile(saved(past.with_past(today, earlier, paired(today, earlier)))).load()
-    said = "Earlier, in “2026”: easier for English (MH C, SIBTEST C, LR C). Keep: “Part of the skill”."
+    said = (
+        f"Earlier, in “2026” ({now().year}): easier for English (21 in 100; MH C, SIBTEST C, LR C). "
+        "Keep: “Part of the skill”."
+    )
     slide = {"meeting": short_id(review.tests[0].id, "Q7")}
     assert said in words(packet.packet(review))
     assert said in text_of(open_page("item", review)) and said in text_of(
@@ -190,8 +193,16 @@ def test_only_items_that_were_kept_and_are_no_worse_are_set_aside():
         review.with_test(test.id, past={**test.past, **smaller, **other_way}), agenda=Agenda(set_aside=True)
     )
     assert [entry.item for entry in agenda(review) if entry.skipped] == ["Q7"]
+    grown = review.with_test(test.id, past=once("Q7", gap=0.12))  # to 21 in 100, and C both times
+    assert not any(entry.skipped for entry in agenda(grown))
     text = words(minutes.minutes(review))
     assert "5 items, 4 still open" in text and "no worse now Mathematics: Q7" in text
+    assert "Keep: “Part of the skill”" in text
+    assert "4 items, 0 decided. Set aside: 1 more." in text_of(open_page("overview", review))
+    assert all(
+        each.is_likely
+        for each in past.pairings(review.with_test(test.id, content={}), earlier, {test.id: TEST.id})
+    )
     app = open_page("meeting", review)
     widget(app.button, "Include").click().run()
     assert not any(entry.skipped for entry in agenda(app.session_state.review))

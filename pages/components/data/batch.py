@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
+from typing import Any
 
 import streamlit as st
 
@@ -21,14 +22,15 @@ from pages.review.plans import Mistake, Mistakes, carried_over
 from pages.text.plain import listed, markdown_safe
 
 
-def one_or_several(job: Job) -> None:
+def one_or_several(job: Job) -> bool:
+    """Whether that is settled. Nothing is proposed: two subjects' files look just like two groups'."""
     if job.test or not job.dropped:
-        return
+        return True
     ways = {"one": "One test, with a file for each group", "several": "A test each, with the same choices"}
 
     def apply(way: str) -> None:
         if way == "one":
-            return jobs.take(job, *job.dropped)
+            return jobs.take(job, *job.dropped, one_test=True)
         roster = job.beside.get("groups")
         keyed, spare = propose_keys([file for file in job.dropped if file is not roster])
         first, *others = keyed
@@ -41,14 +43,16 @@ def one_or_several(job: Job) -> None:
             others={file: keyed[file] for file in others},
         )
 
-    shown = "several" if job.others else "one"
-    widgets.bound(st.radio, "These files are", shown, apply, f"way {job.id}", options=ways, horizontal=True)
+    shown = "one" if job.one_test else "several" if job.others else None
+    look: dict[str, Any] = {"options": ways, "horizontal": True, "index": None}
+    widgets.bound(st.radio, "These files are", shown, apply, f"way {job.id}", **look)
     if job.others:
         names = [f"{file.name} (key: {key.name})" if key else file.name for file, key in job.others.items()]
         widgets.say(
             f"Your choices for this file also go for {listed(names, 30)}. Each file's items are found anew.",
             "aside",
         )
+    return shown is not None
 
 
 def _unkeyed(job: Job, recipe: Recipe) -> list[Source]:

@@ -66,7 +66,8 @@ def show(job: Job) -> None:
         widgets.say(job.file_names + replacing, "lead")
         st.button("Choose another file", on_click=jobs.begin, args=(job.purpose, job.test))
         st.button("Cancel", on_click=jobs.cancel)
-    batch.one_or_several(job)
+    if not batch.one_or_several(job):
+        return
     main, aside = st.columns([11, 9], gap="large")
     in_order = [*(main.container() for _ in range(7)), aside.container()]
     file = aside.expander("How the file is read", key=f"file-{job.id}")

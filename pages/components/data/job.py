@@ -41,7 +41,7 @@ _jobs: dict[str, Job] = {}
 class Job:
     """`test` is the one whose data are replaced. `beside` are the key and its like, by their role.
 
-    `dropped` are the files that came together. If they are a test each, `others` are those that follow the
+    `dropped` are the files that came together. Unless they are `one_test`, `others` are those that follow the
     first one's choices, each with its key. With a `programme`, the files are those that it names.
     """
 
@@ -51,6 +51,7 @@ class Job:
     files: tuple[Source, ...] = ()
     beside: dict[str, Source] = field(default_factory=dict)
     dropped: tuple[Source, ...] = ()
+    one_test: bool = False
     others: dict[Source, Source | None] = field(default_factory=dict)
     programme: Programme | None = None
     id: str = field(default_factory=lambda: uuid.uuid4().hex[:16])
@@ -157,7 +158,7 @@ def kept_files(test: Test | None) -> tuple[tuple[Source, ...], dict[str, Source]
     return files if test and test.source.fingerprint == fingerprint else ((), {})
 
 
-def take(job: Job | None, *files: Source) -> None:
+def take(job: Job | None, *files: Source, one_test: bool = False) -> None:
     """Starts on the uploaded files. A key or a file of groups among them is put beside the responses."""
     if not job and len(files) == 1 and files[0].suffix == SUFFIX:
         return state.import_file(files[0].name, files[0].read())
@@ -178,6 +179,7 @@ def take(job: Job | None, *files: Source) -> None:
         files=responses,
         beside=roles,
         dropped=files if len(responses) > 1 else (),
+        one_test=one_test,
     )
 
 

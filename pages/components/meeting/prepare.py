@@ -18,8 +18,9 @@ from pages.review.decisions import Grounds
 from pages.review.errors import ReviewError
 from pages.review.meeting import expectations_met, keep_all
 from pages.review.model import Agenda, ItemKey, Review, Sitting
+from pages.text import past
 from pages.text import ratings as rating_words
-from pages.text.plain import counted, html_safe, listed
+from pages.text.plain import clauses, counted, html_safe, listed
 from pages.text.wording import UNCONFIRMED_EXPLAINED, comparisons, why_unflagged
 
 ROWS = 12
@@ -118,7 +119,7 @@ def _row(review: Review, entries: Sequence[Entry], position: int, name: str) -> 
     about = "" if entry.flagged_in else why_unflagged(entry)
     if entry.flagged_in and len(state.cases()) > 1:
         about = comparisons(entry.flagged_in, 1, 24)
-    letters, tally = "", ""
+    about, letters, tally = clauses([about, past.status(entry.test, entry.item)]), "", ""
     if hidden(review, entry):
         about = ""
     elif entry.cases and not entry.is_bundle:
