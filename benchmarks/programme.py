@@ -27,6 +27,7 @@ from tests.browser.driver import (
     PAGES,
     Server,
     chromium_path,
+    settle,
 )
 
 GROUPS = {"group": "0", "gender": "M", "support": "No"}
@@ -110,6 +111,16 @@ def dashboard(path: Path) -> None:
         report(f"{title}, later / 0.5 s", mean(later), 0.5, 1)
 
 
+def opening_at_once(path: Path) -> None:
+    """From a new browser's first request to a server that has just started."""
+    with sync_playwright() as playwright, Server(path.parent) as server:
+        page = playwright.chromium.launch(executable_path=chromium_path(), args=CHROMIUM_FLAGS).new_page()
+        page.add_init_script(STOPWATCH)
+        page.goto(server.at(review=path.stem))
+        settle(page)
+        report("Opening it by its address / 3 s", page.evaluate("window.changed") / 1000, 3, 1)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         path = commands(Path(scratch), int(sys.argv[1]) if sys.argv[1:] else 24)
@@ -119,6 +130,7 @@ def main() -> None:
             best_of(lambda: minutes(ReviewFile(path).load()), 2),
             best_of(lambda: ReviewFile(path).load(), 2),
         )
+        opening_at_once(path)
         dashboard(path)
 
 

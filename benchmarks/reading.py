@@ -188,7 +188,8 @@ if __name__ == "__main__":
     elif sys.argv[1:2] == ["write"]:
         write_csv(simulated_frame(*map(int, sys.argv[3:])), Path(sys.argv[2]))
     else:
-        for part in (command, means, growth, frames, formats):
+        # Those that measure memory come first, while this process is small.
+        for part in (command, growth, means, frames, formats):
             if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 with tempfile.TemporaryDirectory() as folder:
                     part(Path(folder))

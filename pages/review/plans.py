@@ -119,7 +119,7 @@ def read_plan(file: Source) -> Programme:
     """What is wrong in the plan is left out, and listed."""
     mistakes = Mistakes()
     try:
-        given = tomllib.loads(file.read().decode("utf-8-sig"))
+        given = tomllib.loads(file.read().decode("utf-8-sig") if file.size else "")
     except (tomllib.TOMLDecodeError, UnicodeError, RecursionError) as error:
         raise ReviewError("plan_unreadable", file=file.name, cause=str(error)) from error
     plan = _checked(given, OF_PLAN, "", mistakes)
