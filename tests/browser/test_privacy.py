@@ -127,7 +127,7 @@ def test_downloads_and_uploads_need_the_secret_which_no_page_or_report_holds(pag
     page.locator("input[type=file]").first.set_input_files(
         {"name": "a.csv", "mimeType": "text/csv", "buffer": b"a,b\n1,2\n"}
     )
-    click(page, "Cancel")
+    page.get_by_role("button", name="Cancel", exact=True).click()  # the uploader has a Cancel of its own
     click(page, "Open the example")
     visit(page, "Report")
     with page.expect_download() as download:
