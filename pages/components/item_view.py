@@ -156,7 +156,8 @@ def facts(case: Case, item: str) -> None:
     about = case.test.content.get(item)
     said = [f"{labelled(_('Content area'), about.area)}."] if about and about.area else []
     if comparison.settings.purify != "none" and not layout.outside and row["verdict"] != "not analyzed":
-        said.append(_(UNPURIFIED[row["flagged_unpurified"], row["verdict"] == "flagged"]))
+        unpurified = UNPURIFIED[row["flagged_unpurified"], row["verdict"] == "flagged"]
+        said.append(_(unpurified))
         said.append(
             _("It is part of the other items' matching score.")
             if row["in_matching_score"]

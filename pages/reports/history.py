@@ -7,6 +7,7 @@ from difcore.settings import Settings
 from pages.language import N_, Words, _, number
 from pages.review.agenda import Entry
 from pages.review.decisions import Decision, Event, Grounds, standing
+from pages.review.errors import LABELS
 from pages.text.plain import clauses, labelled
 from pages.text.wording import OUTCOME_WORDS, cause_words, expectation_words, votes
 
@@ -92,7 +93,7 @@ def event_words(event: Event) -> str:
     if event.kind == "setting changed":
         about = next(each.metadata for each in fields(Settings) if each.name == detail)
         words = Words({"True": N_("on"), "False": N_("off"), **about.get("choices", {})})
-        detail = _(about["label"])
+        detail = _(LABELS[detail])
         before, after = (
             ", ".join((words.get(part) or number(part, "")) for part in own.split(", "))
             for own in (before, after)

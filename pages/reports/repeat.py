@@ -20,7 +20,7 @@ def preset(settings: Settings) -> str:
 def settings_rows(settings: Settings) -> Iterator[tuple[str, str, str]]:
     """Each setting's label, its name in scripts, and its value there."""
     for setting in fields(settings):
-        yield _(setting.metadata["label"]), setting.name, _plain(getattr(settings, setting.name))
+        yield _(LABELS[setting.name]), setting.name, _plain(getattr(settings, setting.name))
 
 
 def data_rows(test: Test, *, item_text: bool) -> Iterator[tuple[str, str]]:
