@@ -105,14 +105,15 @@ def wait_for_port(port, process):
 
 
 def settle(page):
-    """Waits until the script has run, and its figures are drawn, for a few frames on end."""
+    """Waits until the script has run, figures are drawn and expanders are open, for a few frames on end."""
     page.evaluate("window.calmSince = null")
     page.wait_for_function(
         """() => {
             const app = document.querySelector('[data-testid=stApp]');
             const busy = app?.dataset.testScriptState !== 'notRunning'
                 || document.querySelector('[data-stale=true], [data-testid=stSkeleton]')
-                || document.querySelector('[data-testid=stPlotlyChart]:not(:has(.main-svg))');
+                || document.querySelector('[data-testid=stPlotlyChart]:not(:has(.main-svg))')
+                || [...document.querySelectorAll('details')].some(each => each.getAnimations().length);
             window.calmSince = busy ? null : window.calmSince ?? performance.now();
             return !busy && performance.now() - window.calmSince > 350;
         }""",
@@ -133,7 +134,9 @@ def visit(page, title):
 def open_list(page, label):
     """Scrolls to it first, since scrolling closes a list."""
     field = page.get_by_role("combobox", name=label).first
-    field.evaluate("field => field.scrollIntoView({block: 'center'})", timeout=120_000)
+    field.wait_for(timeout=120_000)
+    settle(page)
+    field.evaluate("field => field.scrollIntoView({block: 'center'})")
     settle(page)
     field.click()
 
