@@ -5,12 +5,14 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 
 import numpy as np
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Page, sync_playwright
 
 import difcore
 from benchmarks.dashboard import STOPWATCH, timed
@@ -94,11 +96,17 @@ def decide_half(path: Path) -> None:
     file.update(file.load(), lambda review: edit(replace(review, recorder="Chair")))
 
 
-def dashboard(path: Path) -> None:
-    visits = defaultdict(list)
-    with sync_playwright() as playwright, Server(path.parent) as server:
+@contextmanager
+def just_started(home: Path) -> Iterator[tuple[Server, Page]]:
+    with sync_playwright() as playwright, Server(home) as server:
         page = playwright.chromium.launch(executable_path=chromium_path(), args=CHROMIUM_FLAGS).new_page()
         page.add_init_script(STOPWATCH)
+        yield server, page
+
+
+def dashboard(path: Path) -> None:
+    visits = defaultdict(list)
+    with just_started(path.parent) as (server, page):
         page.goto(server.at())
         page.wait_for_timeout(3000)  # as a user finds the review in the list
         opening = timed(page, page.get_by_role("button", name="A year").first.click)
@@ -113,9 +121,7 @@ def dashboard(path: Path) -> None:
 
 def opening_at_once(path: Path) -> None:
     """From a new browser's first request to a server that has just started."""
-    with sync_playwright() as playwright, Server(path.parent) as server:
-        page = playwright.chromium.launch(executable_path=chromium_path(), args=CHROMIUM_FLAGS).new_page()
-        page.add_init_script(STOPWATCH)
+    with just_started(path.parent) as (server, page):
         page.goto(server.at(review=path.stem))
         settle(page)
         report("Opening it by its address / 3 s", page.evaluate("window.changed") / 1000, 3, 1)

@@ -32,7 +32,7 @@ def _family(name: str) -> str:
     return re.sub(r"\d+", "0", name.partition(" - ")[0])
 
 
-def _is_numbered(name: str) -> bool:
+def is_numbered(name: str) -> bool:
     return stem(name) != name.casefold()
 
 
@@ -43,7 +43,7 @@ def item_like(columns: Mapping[str, Column]) -> list[str]:
         if (
             len(column.values) > _MOST_VALUES
             or name == FILE
-            or (named.is_background(name) and not _is_numbered(name))
+            or (named.is_background(name) and not is_numbered(name))
         ):
             continue
         # One stray row, such as a mean, says nothing about the column.
@@ -51,10 +51,10 @@ def item_like(columns: Mapping[str, Column]) -> list[str]:
         texts = usual if len(column.codes) >= 50 and len(column.values) <= len(usual) + 4 else column.texts
         answers = {own for own in without_maximum(list(map(cells.answer, texts))) if not cells.is_mark(own)}
         values = sorted({value for value in map(cells.number, answers) if value is not None})
-        low = _is_numbered(name) or len(values) < len(answers) or min(values, default=0) <= 5
+        low = is_numbered(name) or len(values) < len(answers) or min(values, default=0) <= 5
         scores = len(values) <= 14 and low and step_of(values)
         letters = all(len(re.sub(r"\W", "", a)) <= 6 for a in answers if cells.number(a) is None)
-        if answers and scores and (letters or (_is_numbered(name) and len(answers) <= 8)):
+        if answers and scores and (letters or (is_numbered(name) and len(answers) <= 8)):
             names.append(name)
     return names
 
@@ -107,7 +107,7 @@ def _scores(names: Sequence[str], likely: set[str], columns: Mapping[str, Column
 
 def likely_items(possible: Sequence[str], names: Sequence[str]) -> list[str]:
     """Items are named alike, or like tasks, which tells them from other columns of 0s and 1s."""
-    stems = {name: stem(name) for name in possible if _is_numbered(name)}
+    stems = {name: stem(name) for name in possible if is_numbered(name)}
     if 2 * len(stems) <= len(possible):
         runs = (list(run) for inside, run in groupby(names, set(possible).__contains__) if inside)
         return max(runs, key=len, default=[])

@@ -26,7 +26,7 @@ from difcore.responses import Responses
 from difcore.settings import Settings
 from difcore.stats.plan import Plan
 from pages.loading.columns import propose_columns
-from pages.loading.items import item_like, stem
+from pages.loading.items import is_numbered, item_like, stem
 from pages.review.analyses import results_of
 from pages.review.content.delivery import read_content
 from pages.review.content.merge import merge, with_statuses
@@ -83,7 +83,7 @@ class Builder:
             test = self._with_content(self._with_names(test.read_from(names)), files["content"])
             test = self._with_cut_score(test, responses)
             if self._is_sound() and not self.wanted.faulty:
-                results_of(test, settings)
+                results_of(test, settings)  # here, so that a failure is among the mistakes
                 return test
         return None
 
@@ -161,7 +161,8 @@ class Builder:
         if {*self.wanted.faulty, *self._wrong_keys()}.isdisjoint(("items", "key")):
             with self._at("items"):
                 items = choose_items(parts, recipe)
-                self._note_left_out(parts, items, recipe)
+                if self.wanted.like is None:  # otherwise `_fitted` has said so
+                    self._note_left_out(parts, items, recipe)
         if {*self.wanted.faulty, *self._wrong_keys()} <= _AFTER_READING:
             with self._at("data"):
                 return to_responses(tables, recipe)
@@ -174,13 +175,11 @@ class Builder:
 
     def _note_left_out(self, parts: Sequence[Table], items: Sequence[str], recipe: Recipe) -> None:
         """A plan that lists last year's items would pass over this year's new ones."""
-        families, used = (
-            {stem(name) for name in items} - {*map(str.casefold, items)},
-            {*items, *recipe.person_columns},
-        )
+        families = {stem(name) for name in items if is_numbered(name)}
+        used = {*items, *recipe.person_columns}
         columns = {name: own for part in parts for name, own in part.columns.items()}
         akin = {name: own for name, own in columns.items() if name not in used and stem(name) in families}
-        if self.wanted.like is None and (names := item_like(akin)):
+        if names := item_like(akin):
             self.notes.append(Note("not_among_items", names=names))
 
     def _plan(self, responses: Responses, tables: Sequence[Table]) -> Plan:

@@ -114,12 +114,17 @@ def _present(entry: Entry) -> None:
         st.session_state.nameless = True
 
 
+def _about(entry: Entry) -> str:
+    """Where it is flagged, if there is a choice, or else why it is here; and its status."""
+    status = past.status(entry.test, entry.item)
+    if not entry.flagged_in:
+        return clauses([why_unflagged(entry), status])
+    return clauses([comparisons(entry.flagged_in, 1, 24), status]) if len(state.cases()) > 1 else status
+
+
 def _row(review: Review, entries: Sequence[Entry], position: int, name: str) -> None:
     entry = entries[position]
-    about = "" if entry.flagged_in else why_unflagged(entry)
-    if entry.flagged_in and len(state.cases()) > 1:
-        about = comparisons(entry.flagged_in, 1, 24)
-    about, letters, tally = clauses([about, past.status(entry.test, entry.item)]), "", ""
+    about, letters, tally = _about(entry), "", ""
     if hidden(review, entry):
         about = ""
     elif entry.cases and not entry.is_bundle:
